@@ -1,0 +1,79 @@
+"""What a calibration method receives and returns.
+
+Methods work on the solution as measured: dilution, units, limits and recoveries are not theirs.
+"""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import Literal
+
+from app.analysis.stored_model import State
+from app.schemas.calibration_reports import CalibrationReport
+from app.schemas.samples import SampleInfo
+from app.schemas.spectra_set import Grid
+from app.solvers.types import Array, Mask, Progress
+
+
+@dataclass(frozen=True)
+class Standards:
+    """Corrected spectra, without the solvent blanks."""
+
+    grid: Grid
+    samples: list[SampleInfo]
+    values: Array
+    """(samples, *grid.shape); NaN where missing or masked."""
+    analytes: list[str]
+    units: list[str | None]
+    references: Array
+    """(samples, analytes); NaN where unknown, as for every background sample."""
+
+
+@dataclass(frozen=True)
+class Unknowns:
+    """Corrected spectra on the model's grid. Their known concentrations are withheld."""
+
+    ids: list[str]
+    values: Array
+    """(samples, *grid.shape); NaN where missing or masked. Background samples are included."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A reason to doubt or reject the samples that `where` marks."""
+
+    code: str
+    verdict: Literal["warning", "rejected"]
+    message: str
+    where: Mask
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One analyte in every unknown. Each array has one entry per sample."""
+
+    value: Array
+    """NaN where there is none; a finding must then reject the sample."""
+    standard_error: Array
+    degrees_of_freedom: Array
+    blank_error: Array | None
+    """The standard error had the sample held no analyte; None where limits mean nothing."""
+    findings: list[Finding] = field(default_factory=list)
+    diagnostics: dict[str, Array] = field(default_factory=dict)
+
+
+class Predictor(State):
+    """A method's fitted state. Subclasses carry a literal `family`, which tells them apart."""
+
+    @abstractmethod
+    def predict(self, unknowns: Unknowns, progress: Progress) -> list[Estimates]:
+        """One entry for each analyte, in the calibration's order."""
+
+    def operations_per_sample(self) -> int | None:
+        """Roughly the multiplications one prediction takes; None where it iterates."""
+        return None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    predictor: Predictor
+    report: CalibrationReport

@@ -1,0 +1,56 @@
+"""What fitting a calibration reports. The fields are empty until its job has succeeded."""
+
+from pydantic import Field
+
+from app.schemas.base import Reason, Schema
+from app.schemas.decomposition_reports import Profiles, TrilinearDiagnostics
+from app.schemas.specifications import CalibrationSpecification
+
+
+class AnalyteFigures(Schema):
+    """Errors are in the analyte's unit, in the solution as measured."""
+
+    name: str
+    unit: str | None
+    range: tuple[float, float]
+    """The concentrations that the calibration covers."""
+    standards: int
+    """How many samples had a reference value."""
+    components: int
+    rmsec: float | None
+    """Root mean square error on the standards; null when there are too few to show one."""
+    rmsecv: float | None
+    """The same on standards that were left out of the fit."""
+    r_squared: float | None = None
+    rmsecv_by_components: list[float] | None = None
+    """PLS: the cross-validated error with 1, 2, ... components."""
+    component: int | None = None
+    """Trilinear methods: which list under `profiles` is this analyte's, counted from 0."""
+    slope: float | None = None
+    """Trilinear methods: score per unit of concentration."""
+    intercept: float | None = None
+
+
+class StandardFit(Schema):
+    """How the model describes one reference value, in the solution as measured."""
+
+    sample_id: str
+    analyte: str
+    reference: float
+    fitted: float
+    cross_validated: float | None
+
+
+class CalibrationOverview(CalibrationSpecification):
+    """The options as resolved, and the figures that a list shows."""
+
+    analytes: list[AnalyteFigures] = Field(default_factory=list)
+    warnings: list[Reason] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    """What was chosen or done without being asked, and why."""
+
+
+class CalibrationReport(CalibrationOverview):
+    standards: list[StandardFit] = Field(default_factory=list)
+    profiles: Profiles | None = None
+    diagnostics: TrilinearDiagnostics | None = None

@@ -1,0 +1,45 @@
+"""What a decomposition reports. The fields are empty until its job has succeeded."""
+
+from pydantic import Field
+
+from app.schemas.base import Reason, Schema
+from app.schemas.specifications import DecompositionSpecification
+
+
+class Profiles(Schema):
+    """One list per component. Spectral profiles have unit length; scores carry the size."""
+
+    sample_ids: list[str]
+    scores: list[list[float]]
+    excitation_nm: list[float]
+    excitation: list[list[float]]
+    emission_nm: list[float]
+    emission: list[list[float]]
+
+
+class TrilinearFigures(Schema):
+    components: int | None = None
+    converged: bool | None = None
+    iterations: int | None = None
+    residual_sum_of_squares: float | None = None
+    """Over observed cells."""
+    explained_variance_percent: float | None = None
+    """Over observed cells, uncentred."""
+    core_consistency: float | None = None
+    """100 for trilinear data; far lower with too many components."""
+
+
+class TrilinearDiagnostics(TrilinearFigures):
+    pass
+
+
+class DecompositionOverview(DecompositionSpecification, TrilinearFigures):
+    """The options as resolved, and the figures that a list shows."""
+
+    warnings: list[Reason] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    """What was chosen or done without being asked, and why."""
+
+
+class DecompositionReport(DecompositionOverview):
+    profiles: Profiles | None = None

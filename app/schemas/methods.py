@@ -1,0 +1,106 @@
+"""The options of each method."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StrictBool
+
+from app.schemas.base import Schema
+
+MOST_TRILINEAR_COMPONENTS = 20
+MOST_LATENT_VARIABLES = 100
+
+TrilinearCount = Annotated[int, Field(strict=True, ge=1, le=MOST_TRILINEAR_COMPONENTS)]
+LatentCount = Annotated[int, Field(strict=True, ge=1, le=MOST_LATENT_VARIABLES)]
+InterferentCount = Annotated[int, Field(strict=True, ge=0, le=MOST_TRILINEAR_COMPONENTS)]
+Seed = Annotated[int, Field(strict=True, ge=0, lt=2**32)]
+
+
+class Auto(Schema):
+    """Chooses the method from the data."""
+
+    name: Literal["auto"] = "auto"
+
+
+class Trilinear(Schema):
+    name: str
+    components: TrilinearCount | None = None
+    """Chosen from the data when absent. In a calibration, the components in the standards."""
+
+
+class IterativeTrilinear(Trilinear):
+    starts: Annotated[int, Field(strict=True, ge=1, le=100)] = 4
+    """The first start is direct and the others are random. The best fit is kept."""
+    seed: Seed = 0
+    max_iterations: Annotated[int, Field(strict=True, ge=1, le=100_000)] = 3000
+    tolerance: Annotated[float, Field(strict=True, gt=0, lt=1)] = 1e-6
+    """The relative change of the residual sum of squares at which a fit stops."""
+
+
+class TruncatedTrilinear(IterativeTrilinear):
+    truncation: Annotated[float, Field(strict=True, ge=0, lt=1)] = 1e-7
+    """Pseudo-inverses drop singular values below this fraction of the largest."""
+
+
+class Parafac(IterativeTrilinear):
+    """Least-squares trilinear decomposition."""
+
+    name: Literal["parafac"] = "parafac"
+    nonnegative: StrictBool = False
+    """Keeps the profiles at or above zero."""
+
+
+class Swanrf(TruncatedTrilinear):
+    """Self-weighted alternating normalised residue fitting."""
+
+    name: Literal["swanrf"] = "swanrf"
+
+
+class Atld(TruncatedTrilinear):
+    """Alternating trilinear decomposition."""
+
+    name: Literal["atld"] = "atld"
+
+
+class Dtld(Trilinear):
+    """Direct trilinear decomposition, without iteration."""
+
+    name: Literal["dtld"] = "dtld"
+
+
+class SecondOrder(Schema):
+    interferents: InterferentCount | None = None
+    """Further components in the unknowns. Chosen at each prediction when absent."""
+
+
+class ParafacCalibration(SecondOrder, Parafac):
+    """Second-order calibration on a least-squares trilinear decomposition."""
+
+    nonnegative: StrictBool = True
+    """Keeps the spectral profiles at or above zero. Estimates keep their sign."""
+
+
+class SwanrfCalibration(SecondOrder, Swanrf):
+    """Second-order calibration by self-weighted alternating normalised residue fitting."""
+
+
+class AtldCalibration(SecondOrder, Atld):
+    """Second-order calibration by alternating trilinear decomposition."""
+
+
+class DtldCalibration(SecondOrder, Dtld):
+    """Second-order calibration by direct trilinear decomposition."""
+
+
+class Pls(Schema):
+    """Partial least squares, one model for each analyte. Centres, and does not autoscale."""
+
+    name: Literal["pls"] = "pls"
+    components: LatentCount | None = None
+    """Chosen by cross-validation when absent."""
+
+
+CalibrationMethod = Annotated[
+    Auto | ParafacCalibration | SwanrfCalibration | AtldCalibration | DtldCalibration | Pls,
+    Field(discriminator="name"),
+]
+DecompositionMethod = Annotated[Parafac | Swanrf | Atld | Dtld, Field(discriminator="name")]

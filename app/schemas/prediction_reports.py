@@ -1,0 +1,81 @@
+"""What a prediction reports. Values, intervals and limits refer to the undiluted sample."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from app.schemas.base import Reason, Schema
+
+Verdict = Literal["ok", "warning", "rejected"]
+Qualifier = Literal["=", "<LOD", "<LOQ", "<range", ">range"]
+
+
+class Recovery(Schema):
+    kind: Literal["nominal", "spike"]
+    percent: float
+    standard_error_percent: float
+    expected: float
+    """The nominal concentration, or the amount added."""
+    unspiked_estimate: float | None = None
+    """Spikes: what was found in the sample before the addition."""
+
+
+class Quantity(Schema):
+    """One analyte in one sample."""
+
+    sample_id: str
+    analyte: str
+    unit: str | None
+    reported: str | None
+    """The text to report, rounded to its uncertainty; null when rejected."""
+    concentration: float | None
+    """The estimate, or null when it is rejected or below the LOQ."""
+    estimate: float | None
+    """The signed number that the model gave; null when it gave none."""
+    standard_error: float | None
+    interval: tuple[float, float] | None
+    """The 95 % prediction interval."""
+    lod: float | None
+    loq: float | None
+    detected: bool | None
+    """Whether the estimate exceeds the critical level; null where limits mean nothing."""
+    qualifier: Qualifier
+    recovery: Recovery | None
+    verdict: Verdict
+    reasons: list[Reason]
+    dilution: float
+    diagnostics: dict[str, float]
+    """The method's own figures for this sample, such as `interferents` or `q_residual`."""
+
+
+class AnalyteSummary(Schema):
+    analyte: str
+    n: int
+    """How many results have a recovery."""
+    rejected: int
+    """How many results were rejected, and so count towards nothing here."""
+    mean_recovery_percent: float | None
+    sd_recovery_percent: float | None
+    rmsep: float | None
+    """Over the results whose concentration or spike is known, blanks included."""
+
+
+class PredictionOverview(Schema):
+    summary: list[AnalyteSummary] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+    """What was converted, aligned or left unused."""
+
+
+class PredictionReport(PredictionOverview):
+    results: list[Quantity]
+    """By sample in the request's order, then by analyte in the calibration's."""
+
+
+class EarlierResult(Schema):
+    """The latest stored result of a sample that a spike refers to."""
+
+    sample_id: str
+    analyte: str
+    estimate: float | None
+    standard_error: float | None
+    verdict: Verdict

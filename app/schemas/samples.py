@@ -1,0 +1,64 @@
+"""What is known about a sample besides its spectrum."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AwareDatetime, Field, JsonValue, model_validator
+
+from app.schemas.base import Label, Number, PositiveNumber, Schema
+
+Role = Literal["sample", "solvent_blank", "background", "qc", "qc_blank"]
+
+
+class Spike(Schema):
+    """Says that this sample is another one with known amounts added."""
+
+    of: Label
+    """The unspiked sample: in this request or, failing that, the latest result for that id."""
+    added: dict[Label, PositiveNumber] = Field(min_length=1)
+    """The concentration added, by analyte, in the spiked sample before any dilution."""
+    sample_fraction: Annotated[float, Field(strict=True, gt=0, le=1)] = 1.0
+    """The volume of sample over the volume of sample and spike together."""
+
+
+class Absorbance(Schema):
+    """The decadic absorbance of the solution as measured, for the inner-filter correction."""
+
+    wavelength_nm: list[PositiveNumber] = Field(min_length=2)
+    values: list[Number]
+    path_length_cm: PositiveNumber = 1.0
+    """Of the cell in which the absorbance was measured."""
+
+    @model_validator(mode="after")
+    def _one_value_per_wavelength(self) -> Self:
+        if len(self.values) != len(self.wavelength_nm):
+            raise ValueError(
+                f"has {len(self.values)} values for {len(self.wavelength_nm)} wavelengths"
+            )
+        return self
+
+
+class SampleInfo(Schema):
+    id: Label
+    """Unique within its set."""
+    concentrations: dict[Label, Number | None] = Field(default_factory=dict)
+    """Known values in the undiluted sample: references in a calibration, nominal values in a
+    prediction, where they never influence the estimate. Left out or null is unknown, not zero."""
+    spike: Spike | None = None
+    dilution: PositiveNumber = 1.0
+    """How many times the sample was diluted before it was measured."""
+    group: Label | None = None
+    """Replicates or a batch, kept together in validation."""
+    time: Number | None = None
+    """For a reaction series, in the set's `time_unit`."""
+    role: Role = "sample"
+    """A `solvent_blank` is subtracted and a `background` joins the decomposition; neither is
+    quantified."""
+    absorbance: Absorbance | None = None
+    instrument: Label | None = None
+    measured_at: AwareDatetime | None = None
+    metadata: dict[str, JsonValue] | None = None
+    """The caller's own fields, returned untouched."""
+
+    @property
+    def is_quantified(self) -> bool:
+        return self.role not in ("solvent_blank", "background")

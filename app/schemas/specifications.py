@@ -1,0 +1,33 @@
+"""What a job is asked to compute, apart from its data. Requests extend these."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from app.schemas.base import Schema
+from app.schemas.methods import Auto, CalibrationMethod, DecompositionMethod, Parafac
+from app.schemas.preprocessing import Scatter, Step
+
+
+class Validation(Schema):
+    """Samples of one `group`, and duplicate spectra, always stay in one fold."""
+
+    folds: Annotated[int, Field(strict=True, ge=2, le=100_000)] | Literal["loo"]
+    """A count, or `loo` to leave out one sample or group at a time."""
+
+
+class Treatment(Schema):
+    scatter: Scatter = "auto"
+    """For EEMs: `auto` finds and masks scatter, `none` leaves it in, or give the bands."""
+    preprocessing: Annotated[list[Step], Field(max_length=20)] | None = None
+    """When absent, `auto` chooses and a named method gets none."""
+
+
+class CalibrationSpecification(Treatment):
+    method: CalibrationMethod = Auto()
+    validation: Validation | None = None
+    """When absent: ten folds, or one for each sample or group where there are fewer."""
+
+
+class DecompositionSpecification(Treatment):
+    method: DecompositionMethod = Parafac()

@@ -1,0 +1,60 @@
+"""A set of spectra as the rest of the program holds it: a description and one array."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from app.schemas.base import Schema
+from app.schemas.samples import SampleInfo
+
+Kind = Literal["eem", "spectrum"]
+AxisUnit = Literal["nm", "cm-1", "index"]
+
+
+class Axis(Schema):
+    name: str
+    """`excitation` and `emission`, in that order, for an EEM; `axis` for a one-way spectrum."""
+    unit: AxisUnit
+    points: list[float]
+    """Strictly ascending."""
+
+
+class Grid(Schema):
+    """What was measured, and where."""
+
+    kind: Kind
+    axes: list[Axis]
+    signal: str | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(axis.points) for axis in self.axes)
+
+    def points(self) -> list[NDArray[np.float64]]:
+        return [np.array(axis.points) for axis in self.axes]
+
+
+class SpectraHeader(Schema):
+    grid: Grid
+    samples: list[SampleInfo]
+    units: dict[str, str] = Field(default_factory=dict)
+    time_unit: str | None = None
+    blank_subtracted: bool = False
+    """The instrument or the caller has subtracted a solvent blank already."""
+
+
+@dataclass(frozen=True)
+class SpectraSet:
+    """`values` is float64 of shape (samples, *grid.shape), finite, or NaN where missing."""
+
+    header: SpectraHeader
+    values: NDArray[Any]
+
+    def select(self, rows: list[int]) -> "SpectraSet":
+        if rows == list(range(len(self.values))):
+            return self
+        samples = [self.header.samples[row] for row in rows]
+        return SpectraSet(self.header.model_copy(update={"samples": samples}), self.values[rows])
