@@ -1,0 +1,63 @@
+"""Fitting a calibration: from standards to a report and a model."""
+
+import numpy as np
+
+from app.analysis.contract import Standards
+from app.analysis.corrections import correct, fit_corrections
+from app.analysis.methods import fit_method
+from app.analysis.model import Analyte, Model
+from app.analysis.stored_model import StoredModel
+from app.errors import InvalidInput
+from app.schemas.calibration_reports import CalibrationReport
+from app.schemas.specifications import CalibrationSpecification
+from app.schemas.spectra_set import SpectraSet
+from app.solvers.types import Progress
+
+
+def calibrate(
+    spectra: SpectraSet, specification: CalibrationSpecification, progress: Progress
+) -> tuple[CalibrationReport, StoredModel]:
+    corrections = fit_corrections(spectra, specification)
+    corrected, notes = correct(corrections, spectra)
+    fitted = fit_method(_standards(corrected), specification, progress)
+    analytes = [Analyte(name=a.name, unit=a.unit, range=a.range) for a in fitted.report.analytes]
+    model = Model(analytes=analytes, corrections=corrections, predictor=fitted.predictor)
+    report = fitted.report.model_copy(update={"notes": notes + fitted.report.notes})
+    return report, model.pack()
+
+
+def _standards(spectra: SpectraSet) -> Standards:
+    samples, units = spectra.header.samples, spectra.header.units
+    known = [
+        {name: value for name, value in sample.concentrations.items() if value is not None}
+        if sample.is_quantified
+        else {}
+        for sample in samples
+    ]
+    analytes = list(dict.fromkeys(name for each in known for name in each))
+    if not analytes:
+        raise InvalidInput(
+            "no_references",
+            "No standard has a known value. Give `concentrations` for the samples to calibrate on.",
+        )
+    _refuse_misspelt(analytes)
+    references = np.array([[each.get(name, np.nan) for name in analytes] for each in known])
+    return Standards(
+        grid=spectra.header.grid,
+        samples=samples,
+        values=spectra.values,
+        analytes=analytes,
+        units=[units.get(name) for name in analytes],
+        references=references / np.array([[sample.dilution] for sample in samples]),
+    )
+
+
+def _refuse_misspelt(analytes: list[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in analytes:
+        if (first := seen.setdefault(name.strip().casefold(), name)) != name:
+            raise InvalidInput(
+                "ambiguous_analyte",
+                f"The analytes '{first}' and '{name}' differ only in case or spacing. Spell them "
+                "alike if they are one, or name them apart.",
+            )

@@ -1,0 +1,94 @@
+"""The table of methods. A new method is one row here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar, get_args
+
+from app.analysis.contract import Fitted, Standards
+from app.analysis.first_order import pls
+from app.errors import InvalidInput
+from app.schemas import methods as options
+from app.schemas.base import Schema
+from app.schemas.catalogue import CatalogueEntry
+from app.schemas.decomposition_reports import DecompositionReport
+from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
+from app.schemas.spectra_set import Kind, SpectraSet
+from app.solvers.types import Progress
+
+AnyPredictor = pls.PlsPredictor
+
+Calibrator = Callable[[Standards, CalibrationSpecification, Progress], Fitted]
+Decomposer = Callable[[SpectraSet, DecompositionSpecification, Progress], DecompositionReport]
+Run = TypeVar("Run")
+
+
+@dataclass(frozen=True)
+class Method(Generic[Run]):
+    kinds: tuple[Kind, ...]
+    run: Run
+
+
+def _auto(
+    standards: Standards, specification: CalibrationSpecification, progress: Progress
+) -> Fitted:
+    method = options.ParafacCalibration() if standards.grid.kind == "eem" else options.Pls()
+    return fit_method(standards, specification.model_copy(update={"method": method}), progress)
+
+
+_CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
+    options.Auto: Method(get_args(Kind), _auto),
+    options.Pls: Method(("spectrum",), pls.fit),
+}
+_DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {}
+
+
+def fit_method(
+    standards: Standards, specification: CalibrationSpecification, progress: Progress
+) -> Fitted:
+    run = _look_up(_CALIBRATIONS, specification.method, standards.grid.kind)
+    return run(standards, specification, progress)
+
+
+def decompose_with_method(
+    spectra: SpectraSet, specification: DecompositionSpecification, progress: Progress
+) -> DecompositionReport:
+    run = _look_up(_DECOMPOSITIONS, specification.method, spectra.header.grid.kind)
+    return run(spectra, specification, progress)
+
+
+def catalogue() -> list[CatalogueEntry]:
+    return [
+        *(_entry(schema, "calibration", row.kinds) for schema, row in _CALIBRATIONS.items()),
+        *(_entry(schema, "decomposition", row.kinds) for schema, row in _DECOMPOSITIONS.items()),
+    ]
+
+
+def _name(schema: type[Schema]) -> str:
+    return schema.model_fields["name"].default
+
+
+def _look_up(table: dict[type[Schema], Method[Run]], chosen: Schema, kind: Kind) -> Run:
+    method = table[type(chosen)]
+    if kind not in method.kinds:
+        suitable = ", ".join(_name(schema) for schema, row in table.items() if kind in row.kinds)
+        raise InvalidInput(
+            "method_kind_mismatch",
+            f"The method '{_name(type(chosen))}' does not take spectra of kind '{kind}'. "
+            f"Methods that do: {suitable or 'none'}.",
+        )
+    return method.run
+
+
+def _entry(
+    schema: type[Schema],
+    use: Literal["calibration", "decomposition", "preprocessing"],
+    kinds: tuple[Kind, ...],
+) -> CatalogueEntry:
+    described = schema.model_json_schema()
+    return CatalogueEntry(
+        name=_name(schema),
+        use=use,
+        description=described["description"],
+        kinds=list(kinds),
+        options={name: o for name, o in described["properties"].items() if name != "name"},
+    )

@@ -1,0 +1,91 @@
+"""Quantifying samples with a stored model."""
+
+from collections.abc import Sequence
+
+from app.analysis.alignment import check_grid
+from app.analysis.contract import Unknowns
+from app.analysis.corrections import correct
+from app.analysis.model import Model
+from app.analysis.quantities import quantify
+from app.analysis.units import conversion_factor
+from app.errors import InvalidInput
+from app.schemas.prediction_reports import EarlierResult, PredictionReport
+from app.schemas.spectra_set import SpectraSet
+from app.solvers.types import Progress
+
+# About ten milliseconds of work, which is less than handing it to a worker would cost.
+_QUICK_OPERATIONS = 20_000_000
+_QUICK_RESULTS = 500
+
+
+def check(model: Model, spectra: SpectraSet) -> None:
+    """Refuses spectra that the model cannot take, before any work is queued."""
+    check_grid(spectra.header.grid, model.corrections.grid)
+    _unit_factors(model, spectra)
+    if not any(sample.is_quantified for sample in spectra.header.samples):
+        raise InvalidInput(
+            "nothing_to_quantify",
+            "Every sample is a solvent blank or a background, and those are never quantified. "
+            "Send them with the samples, or give a blank to be measured the role 'qc_blank'.",
+        )
+
+
+def check_spikes(spectra: SpectraSet, earlier: Sequence[EarlierResult]) -> None:
+    samples = spectra.header.samples
+    known = {s.id for s in samples if s.is_quantified} | {result.sample_id for result in earlier}
+    for sample in samples:
+        if sample.spike and (sample.spike.of == sample.id or sample.spike.of not in known):
+            raise InvalidInput(
+                "unknown_spike_parent",
+                f"Sample '{sample.id}' is a spike of '{sample.spike.of}', which is neither another "
+                "quantified sample in this request nor has a result from this calibration. Send "
+                "the unspiked sample with it, or first.",
+            )
+
+
+def is_quick(model: Model, spectra: SpectraSet) -> bool:
+    """Whether the prediction is so small that it need not wait for a worker."""
+    each, count = model.predictor.operations_per_sample(), len(spectra.values)
+    return (
+        each is not None
+        and each * count + spectra.values.size <= _QUICK_OPERATIONS
+        and count * len(model.analytes) <= _QUICK_RESULTS
+    )
+
+
+def predict(
+    model: Model, spectra: SpectraSet, earlier: Sequence[EarlierResult], progress: Progress
+) -> PredictionReport:
+    check(model, spectra)
+    check_spikes(spectra, earlier)
+    corrected, notes = correct(model.corrections, spectra)
+    samples = corrected.header.samples
+    unknowns = Unknowns([sample.id for sample in samples], corrected.values)
+    estimates = model.predictor.predict(unknowns, progress)
+    by_analyte = [
+        quantify(analyte, estimate, samples, earlier=earlier, unit_factor=factor)
+        for analyte, estimate, factor in zip(
+            model.analytes, estimates, _unit_factors(model, spectra), strict=True
+        )
+    ]
+    by_sample = zip(*(results for results, _ in by_analyte), strict=True)
+    return PredictionReport(
+        results=[result for results in by_sample for result in results],
+        summary=[summary for _, summary in by_analyte],
+        notes=notes + _unused_analytes(model, spectra),
+    )
+
+
+def _unit_factors(model: Model, spectra: SpectraSet) -> list[float]:
+    units = spectra.header.units
+    return [conversion_factor(a.name, units.get(a.name), a.unit) for a in model.analytes]
+
+
+def _unused_analytes(model: Model, spectra: SpectraSet) -> list[str]:
+    named: set[str] = set()
+    for sample in spectra.header.samples:
+        named.update(sample.concentrations, sample.spike.added if sample.spike else ())
+    return [
+        f"'{name}' is not an analyte of this calibration, so its known values were not used."
+        for name in sorted(named - {analyte.name for analyte in model.analytes})
+    ]
