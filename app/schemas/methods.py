@@ -97,6 +97,8 @@ class Pls(Schema):
     name: Literal["pls"] = "pls"
     components: LatentCount | None = None
     """Chosen by cross-validation when absent."""
+    component_rule: Literal["haaland_thomas", "minimum"] = "haaland_thomas"
+    """How they are chosen: the fewest whose error is not clearly above the least, or the least."""
 
 
 CalibrationMethod = Annotated[

@@ -1,0 +1,107 @@
+"""The reasons to doubt a regression's result, and the figures behind them."""
+
+import numpy as np
+
+from app.analysis.contract import Finding
+from app.schemas.base import Reason
+from app.solvers.regression.distances import Distances
+from app.solvers.regression.error_model import ErrorModel
+from app.solvers.statistics.component_choice import Skill
+from app.solvers.types import Array, Mask
+
+SKILL_REASONS: dict[Skill, Reason] = {
+    "none": Reason(
+        code="no_predictive_power",
+        message="In validation the model did hardly better than the mean of its references.",
+    ),
+    "weak": Reason(
+        code="weak_model",
+        message="In validation the model explained too little to be relied on beyond screening.",
+    ),
+}
+
+
+def of_skill(skill: Skill, samples: int) -> list[Finding]:
+    if not (reason := SKILL_REASONS.get(skill)):
+        return []
+    everywhere = np.ones(samples, dtype=bool)
+    return [
+        Finding(
+            reason.code, "rejected" if skill == "none" else "warning", reason.message, everywhere
+        )
+    ]
+
+
+def of_gaps(has_gaps: Mask, *, bearable: Mask) -> list[Finding]:
+    return [
+        Finding(
+            "too_many_missing_cells",
+            "rejected",
+            "Too much of what the model needs is missing from this spectrum. Measure it again.",
+            has_gaps & ~bearable,
+        ),
+        Finding(
+            "missing_cells",
+            "warning",
+            "Missing values were filled in from the model. The interval allows for that.",
+            has_gaps & bearable,
+        ),
+    ]
+
+
+def of_distances(found: Distances, limits: ErrorModel) -> list[Finding]:
+    misfit = found.q_residual > limits.q_residual.rejection
+    extreme = found.t_squared > limits.t_squared.rejection
+    return [
+        Finding(
+            "spectral_outlier",
+            "rejected",
+            "The model does not describe this spectrum (Q is far above its limit). Look for "
+            "another instrument or signal, or a constituent that the standards lack.",
+            misfit,
+        ),
+        Finding(
+            "score_outlier",
+            "rejected",
+            "The sample lies far outside the standards (T² is far above its limit). Dilute it, "
+            "or add standards like it.",
+            extreme,
+        ),
+        Finding(
+            "high_residual",
+            "warning",
+            "The model describes this spectrum less well than it does the standards (Q is above "
+            "its limit). The interval is wider for that.",
+            (found.q_residual > limits.q_residual.warning) & ~misfit,
+        ),
+        Finding(
+            "high_leverage",
+            "warning",
+            "The sample lies at the edge of the standards (T² is above its limit). The interval "
+            "is wider for that.",
+            (found.t_squared > limits.t_squared.warning) & ~extreme,
+        ),
+        Finding(
+            "no_close_standard",
+            "warning",
+            "No standard resembles this sample (the nearest is beyond the limit).",
+            (found.neighbour > limits.neighbour.warning) & ~extreme,
+        ),
+    ]
+
+
+def diagnostics(found: Distances, limits: ErrorModel) -> dict[str, Array]:
+    constants = {
+        "t_squared_limit": limits.t_squared.warning,
+        "t_squared_rejection_limit": limits.t_squared.rejection,
+        "q_residual_limit": limits.q_residual.warning,
+        "q_residual_rejection_limit": limits.q_residual.rejection,
+        "neighbour_distance_limit": limits.neighbour.warning,
+    }
+    repeated = np.array(list(constants.values()))[:, None].repeat(len(found.t_squared), axis=1)
+    return {
+        "t_squared": found.t_squared,
+        "q_residual": found.q_residual,
+        "neighbour_distance": found.neighbour,
+        **dict(zip(constants, repeated, strict=True)),
+    }

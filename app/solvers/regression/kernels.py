@@ -1,0 +1,36 @@
+"""Two ways to multiply by X X', where X is the spectra less their overall mean."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.solvers.types import Array
+
+_CACHED_CELLS = 2**16
+_NARROWEST_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Kernel:
+    times: Callable[[Array], Array]
+    """Takes rows u, (models, samples), to u X X'."""
+    diagonal: Array
+
+
+def gram_kernel(spectra: Array) -> Kernel:
+    """Forms X X' once. The faster way for many models on wide data."""
+    samples, channels = spectra.shape
+    gram = np.zeros((samples, samples))
+    # Centring a block at a time keeps it in the cache, and saves a copy of the spectra.
+    width = max(_NARROWEST_BLOCK, _CACHED_CELLS // samples)
+    for start in range(0, channels, width):
+        block = spectra[:, start : start + width]
+        block = block - block.mean(axis=0)
+        gram += block @ block.T
+    return Kernel(lambda rows: rows @ gram, gram.diagonal())
+
+
+def factored_kernel(centred: Array) -> Kernel:
+    """Never forms X X'. The way for tall data, and for a few models of any shape."""
+    return Kernel(lambda rows: rows @ centred @ centred.T, np.einsum("ij,ij->i", centred, centred))

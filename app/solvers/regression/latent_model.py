@@ -1,0 +1,71 @@
+"""A fitted PLS1 model, as the few arrays that prediction needs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.solvers.regression.engine import fit_weighted
+from app.solvers.regression.kernels import factored_kernel
+from app.solvers.types import Array
+
+
+@dataclass(frozen=True)
+class LatentModel:
+    """Over the standards its scores are uncorrelated, with mean 0 and variance 1."""
+
+    centre: Array
+    """(channels,)"""
+    rotations: Array
+    """(components, channels): from a centred spectrum to its scores."""
+    loadings: Array
+    """(components, channels): from scores back to a centred spectrum."""
+    response_mean: float
+    response_loadings: Array
+    """(components,)"""
+
+    @property
+    def components(self) -> int:
+        return len(self.response_loadings)
+
+    def project(self, spectra: Array) -> tuple[Array, Array]:
+        """The scores, (samples, components), and the residual spectra that they leave."""
+        residuals = spectra - self.centre
+        scores = residuals @ self.rotations.T
+        residuals -= scores @ self.loadings
+        return scores, residuals
+
+    def estimate(self, scores: Array) -> Array:
+        return self.response_mean + scores @ self.response_loadings
+
+    def t_squared_at_zero(self, t_squared: Array, estimates: Array) -> Array:
+        """The T² of the nearest scores whose estimate is zero."""
+        mean, variance = self.response_mean, self.response_loadings @ self.response_loadings
+        return np.maximum(t_squared + (mean**2 - (estimates - mean) ** 2) / variance, 0)
+
+
+def fit_models(
+    spectra: Array, response: Array, weights: Array, *, components: int
+) -> list[LatentModel]:
+    """One model for each row of `weights`, with fewer components where the data give no more."""
+    centre = spectra.mean(axis=0)
+    centred = spectra - centre
+    fits = fit_weighted(
+        factored_kernel(centred), response, weights, components=components, with_duals=True
+    )
+    assert fits.duals is not None
+    shares = weights / weights.sum(axis=1, keepdims=True)
+    return [
+        LatentModel(
+            centre=centre + share @ centred,
+            rotations=fits.duals[model, :count] @ centred,
+            loadings=(share * fits.scores[model, :count]) @ centred,
+            response_mean=float(fits.means[model]),
+            response_loadings=fits.response_loadings[model, :count],
+        )
+        for model, (share, count) in enumerate(zip(shares, fits.counts, strict=True))
+    ]
+
+
+def fit_model(spectra: Array, response: Array, *, components: int) -> LatentModel:
+    """The model of all the samples."""
+    return fit_models(spectra, response, np.ones((1, len(response))), components=components)[0]
