@@ -10,3 +10,27 @@ class AssaydError(Exception):
 
 class InvalidInput(AssaydError):
     """The data or the options cannot give an answer; repeating the request will not help."""
+
+
+class MalformedInput(AssaydError):
+    """The input cannot be read at all."""
+
+
+class TooLarge(AssaydError):
+    """The input is beyond a limit."""
+
+
+class Unauthenticated(AssaydError):
+    """The caller gave no valid key."""
+
+
+class NotFound(AssaydError):
+    """Nothing has that id or name."""
+
+
+class Conflict(AssaydError):
+    """The present state of a resource does not allow the request."""
+
+
+class CannotStart(AssaydError):
+    """The settings or the machine keep the service from starting."""

@@ -1,0 +1,72 @@
+"""Running a use case off the event loop, waiting for its job, and answering."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from fastapi import Response
+from starlette.concurrency import run_in_threadpool
+
+from app.api.problems import problem
+from app.schemas.base import Schema
+from app.schemas.resources import Computed, JobState
+from app.services.backend import Backend
+
+Argument = TypeVar("Argument")
+Found = TypeVar("Found")
+Reader = Callable[[sa.Connection, str], JobState]
+
+_UNFINISHED = ("queued", "running")
+
+
+def json_response(body: Schema, status: int = 200, location: str | None = None) -> Response:
+    headers = {"Location": location} if location else None
+    return Response(body.model_dump_json(), status, headers, "application/json")
+
+
+def answer(
+    backend: Backend, read: Callable[[sa.Connection, Argument], Schema], argument: Argument
+) -> Response:
+    return json_response(_read(backend, read, argument))
+
+
+async def answer_when_finished(backend: Backend, read: Reader, ref: str, wait: float) -> Response:
+    return await _settle(backend, lambda: _read(backend, read, ref), read, wait, json_response)
+
+
+async def answer_submission(
+    backend: Backend, submit: Callable[[], Computed], read: Reader, wait: float, collection: str
+) -> Response:
+    def respond(resource: Computed) -> Response:
+        location = f"/v1/{collection}/{resource.id}"
+        if (error := resource.error) and error.cause == "data":
+            headers = {"Location": location}
+            return problem(422, error.code, error.detail, job_id=resource.job_id, headers=headers)
+        return json_response(resource, 201 if resource.status == "succeeded" else 202, location)
+
+    return await _settle(backend, submit, read, wait, respond)
+
+
+async def _settle(
+    backend: Backend,
+    first: Callable[[], JobState],
+    read: Reader,
+    wait: float,
+    respond: Callable[[Any], Response],
+) -> Response:
+    def at_once() -> Response | JobState:
+        resource = first()
+        return resource if wait and resource.status in _UNFINISHED else respond(resource)
+
+    found = await run_in_threadpool(at_once)
+    if isinstance(found, Response):
+        return found
+    await backend.waiters.wait(found.job_id if isinstance(found, Computed) else found.id, wait)
+    return await run_in_threadpool(lambda: respond(_read(backend, read, found.id)))
+
+
+def _read(
+    backend: Backend, read: Callable[[sa.Connection, Argument], Found], argument: Argument
+) -> Found:
+    with backend.engine.connect() as connection:
+        return read(connection, argument)

@@ -1,0 +1,36 @@
+"""The body that each route takes, with an example."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from app.api import examples
+from app.api.parsing import parse
+from app.schemas.requests import CalibrationRequest, DecompositionRequest, PredictionRequest
+from app.schemas.spectra import Spectra
+
+Parsed = TypeVar("Parsed")
+
+
+@dataclass(frozen=True)
+class JsonBody(Generic[Parsed]):
+    shape: TypeAdapter[Parsed]
+    example: dict[str, Any]
+
+    def parse(self, body: bytes) -> Parsed:
+        return parse(body, self.shape)
+
+
+DATASET = JsonBody(TypeAdapter[Spectra](Spectra), examples.NIR_STANDARDS)
+CALIBRATION = JsonBody(TypeAdapter(CalibrationRequest), examples.CALIBRATION)
+PREDICTION = JsonBody(TypeAdapter(PredictionRequest), examples.PREDICTION)
+DECOMPOSITION = JsonBody(TypeAdapter(DecompositionRequest), examples.DECOMPOSITION)
+
+BODIES: dict[str, JsonBody[Any]] = {
+    "create_dataset": DATASET,
+    "create_calibration": CALIBRATION,
+    "create_prediction": PREDICTION,
+    "create_decomposition": DECOMPOSITION,
+}
+"""By the name of the route."""

@@ -1,0 +1,72 @@
+"""From a JSON body to a request, or to an error that says where the fault is."""
+
+import codecs
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
+
+from app.errors import InvalidInput, MalformedInput
+
+Parsed = TypeVar("Parsed")
+
+_MOST_FAULTS_SHOWN = 5
+_LONGEST_NAME_SHOWN = 200
+_MESSAGES = {
+    "extra_forbidden": "Unknown; check its spelling, or leave it out",
+    "finite_number": "Input should be a finite number; send null where a value is missing",
+    "string_pattern_mismatch": "Holds a character that is not allowed here",
+    "model_type": "Input should be an object",
+    "model_attributes_type": "Input should be an object",
+}
+
+
+def parse(body: bytes, shape: TypeAdapter[Parsed]) -> Parsed:
+    try:
+        # NaN and Infinity get through here, so that validation can name their sample and field.
+        document = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=True)
+    except ValueError as error:
+        raise MalformedInput(
+            "malformed_json", f"The body must be JSON in UTF-8, and is not: {error}."
+        ) from None
+    try:
+        return shape.validate_python(document)
+    except ValidationError as error:
+        raise refusal(error.errors(include_url=False), document) from None
+
+
+def refusal(faults: Sequence[Mapping[str, Any]], document: Any = None) -> InvalidInput:
+    """Without a document, the faults are in the request's path, query or headers."""
+    sentences = [_sentence(fault, document) for fault in faults[:_MOST_FAULTS_SHOWN]]
+    if len(faults) > len(sentences):
+        sentences.append(f"There are {len(faults) - len(sentences)} more faults.")
+    return InvalidInput("invalid_request", " ".join(dict.fromkeys(sentences)))
+
+
+def _sentence(fault: Mapping[str, Any], document: Any) -> str:
+    message = _MESSAGES.get(fault["type"], fault["msg"]).removeprefix("Value error, ")
+    shown = not isinstance(fault["input"], dict | list) and fault["type"] != "extra_forbidden"
+    received = f" (received {reprlib.repr(fault['input'])})" if shown else ""
+    return f"{_place(fault, document)}: {message[: 2 * _LONGEST_NAME_SHOWN]}{received}."
+
+
+def _place(fault: Mapping[str, Any], node: Any) -> str:
+    """Walks the document, which leaves out the names that pydantic gives to a union's members."""
+    steps = fault["loc"]
+    if node is None and steps:
+        return f"The {steps[0]} parameter `{str(steps[1])[:_LONGEST_NAME_SHOWN]}`"
+    sample, path = None, ""
+    for count, step in enumerate(steps, start=1):
+        if isinstance(node, list) and isinstance(step, int) and step < len(node):
+            node, in_samples = node[step], path in (".samples", ".spectra.samples")
+            path += f"[{step}]"
+            if in_samples and isinstance(node, dict) and isinstance(node.get("id"), str):
+                sample = node["id"][:_LONGEST_NAME_SHOWN]
+        elif isinstance(node, dict) and step in node:
+            node, path = node[step], f"{path}.{step[:_LONGEST_NAME_SHOWN]}"
+        elif fault["type"] == "missing" and count == len(steps):
+            path += f".{step}"
+    field = f"`{path.removeprefix('.')}`" if path else "The body"
+    return field if sample is None else f"Sample {sample!r}, {field}"

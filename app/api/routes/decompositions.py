@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from app.api import bodies
+from app.api.answers import answer, answer_submission, answer_when_finished
+from app.api.dependencies import Body, Id, Once, ReadWait, Services, SubmitWait
+from app.api.openapi import problems, submission
+from app.schemas.parts import part
+from app.schemas.queries import StatusQuery
+from app.schemas.resources import Decomposition, DecompositionItem, Page
+from app.schemas.specifications import DecompositionSpecification
+from app.services import decompositions
+from app.services.datasets import source_of
+
+router = APIRouter(prefix="/decompositions", tags=["decompositions"])
+
+
+@router.post("", status_code=201, responses=submission(Decomposition))
+async def create_decomposition(
+    backend: Services, body: Body, key: Once, query: SubmitWait
+) -> Response:
+    """Resolves spectra into components, without a calibration."""
+
+    def submit() -> Decomposition:
+        asked = bodies.DECOMPOSITION.parse(body)
+        specification = part(asked, DecompositionSpecification)
+        return decompositions.create(backend, source_of(asked), specification, key)
+
+    read = decompositions.read
+    return await answer_submission(backend, submit, read, query.wait, "decompositions")
+
+
+@router.get("", response_model=Page[DecompositionItem])
+def list_decompositions(backend: Services, query: Annotated[StatusQuery, Query()]) -> Response:
+    """Decompositions without their profiles."""
+    return answer(backend, decompositions.search, query)
+
+
+@router.get("/{id}", response_model=Decomposition, responses=problems(404))
+async def read_decomposition(backend: Services, id: Id, query: ReadWait) -> Response:
+    """One decomposition, with its profiles once it has succeeded."""
+    return await answer_when_finished(backend, decompositions.read, id, query.wait)

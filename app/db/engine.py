@@ -1,0 +1,52 @@
+"""Connecting to SQLite or PostgreSQL."""
+
+import sqlite3
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from app.errors import CannotStart
+from app.settings import Settings
+
+_DRIVERS = {
+    "sqlite": "sqlite",
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+}
+# Above the number of threads that serve requests, so that none waits for a connection.
+_POOL = {"pool_size": 10, "max_overflow": 50}
+
+
+def create_engine(settings: Settings) -> sa.Engine:
+    url = _database_url(settings)
+    if url.drivername != "sqlite":
+        return sa.create_engine(url, pool_pre_ping=True, hide_parameters=True, **_POOL)
+    engine = sa.create_engine(url, hide_parameters=True, **_POOL)
+    sa.event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes ON CONFLICT."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _database_url(settings: Settings) -> sa.URL:
+    if settings.database_url is None:
+        return sa.URL.create("sqlite", database=str(settings.data_dir.resolve() / "assayd.db"))
+    try:
+        url = sa.make_url(settings.database_url.get_secret_value())
+        return url.set(drivername=_DRIVERS[url.get_backend_name()])
+    except (sa.exc.ArgumentError, KeyError, ValueError):
+        raise CannotStart(
+            "invalid_database_url",
+            "ASSAYD_DATABASE_URL must have the form postgresql://USER:PASSWORD@HOST/DATABASE. "
+            "Leave it unset for SQLite.",
+        ) from None
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # The driver opens a transaction at the first write, so reads before it hold no lock.
+    connection.isolation_level = "IMMEDIATE"
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,60 @@
+"""The program of a child process: it computes what arrives on stdin, and has no database."""
+
+import os
+import sys
+import threading
+import time
+import traceback
+from queue import SimpleQueue
+from typing import IO
+
+from app.errors import InvalidInput
+from app.jobs.computations import compute
+from app.jobs.messages import receive, send
+from app.schemas.tasks import Failure
+
+_SECONDS_BETWEEN_PROGRESS = 0.2
+
+Inbox = SimpleQueue[tuple[str, list[bytes]]]
+
+
+def main() -> None:
+    # Whatever a library prints goes to the log, and cannot garble a message.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    inbox: Inbox = SimpleQueue()
+    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    while True:
+        send(replies, *_answer(*inbox.get(), replies))
+
+
+def _listen(inbox: Inbox) -> None:
+    """The pipe closes when the parent ends, however it ends, and the child goes with it."""
+    try:
+        while True:
+            inbox.put(receive(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _answer(kind: str, inputs: list[bytes], replies: IO[bytes]) -> tuple[str, list[bytes]]:
+    reported_at = time.monotonic()
+
+    def progress(fraction: float) -> None:
+        nonlocal reported_at
+        if time.monotonic() - reported_at > _SECONDS_BETWEEN_PROGRESS:
+            reported_at = time.monotonic()
+            send(replies, "progress", [str(float(fraction)).encode()])
+
+    try:
+        return "done", compute(kind, inputs, progress)
+    except InvalidInput as error:
+        failure = Failure(code=error.code, detail=error.detail, cause="data")
+    except Exception as error:
+        traceback.print_exc()
+        failure = Failure.unexpected(error)
+    return "failed", [failure.model_dump_json().encode()]
+
+
+if __name__ == "__main__":
+    main()

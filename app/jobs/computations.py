@@ -1,0 +1,53 @@
+"""What a child computes for each kind of job, from bytes to bytes.
+
+The input is the specification, the dataset's header and array, and for a prediction the model.
+The output is the report, and for a calibration the model.
+"""
+
+from collections.abc import Callable
+
+from app.analysis.calibration import calibrate
+from app.analysis.decomposition import decompose
+from app.analysis.prediction import predict
+from app.db.arrays import decode_array
+from app.jobs.model_bytes import decode_model, encode_model
+from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
+from app.schemas.spectra_set import SpectraHeader, SpectraSet
+from app.schemas.tasks import PredictionSpecification
+
+Progress = Callable[[float], None]
+
+
+def compute(kind: str, inputs: list[bytes], progress: Progress) -> list[bytes]:
+    # Popped, so that the array is not held twice while the method runs.
+    spectra = SpectraSet(SpectraHeader.model_validate_json(inputs[1]), decode_array(inputs.pop(2)))
+    return _COMPUTATIONS[kind](inputs[0], spectra, inputs[2:], progress)
+
+
+def _calibration(
+    specification: bytes, spectra: SpectraSet, _model: list[bytes], progress: Progress
+) -> list[bytes]:
+    options = CalibrationSpecification.model_validate_json(specification)
+    report, model = calibrate(spectra, options, progress)
+    return [report.model_dump_json().encode(), *encode_model(model)]
+
+
+def _prediction(
+    specification: bytes, spectra: SpectraSet, model: list[bytes], progress: Progress
+) -> list[bytes]:
+    earlier = PredictionSpecification.model_validate_json(specification).earlier
+    return [predict(decode_model(*model), spectra, earlier, progress).model_dump_json().encode()]
+
+
+def _decomposition(
+    specification: bytes, spectra: SpectraSet, _model: list[bytes], progress: Progress
+) -> list[bytes]:
+    options = DecompositionSpecification.model_validate_json(specification)
+    return [decompose(spectra, options, progress).model_dump_json().encode()]
+
+
+_COMPUTATIONS = {
+    "calibration": _calibration,
+    "prediction": _prediction,
+    "decomposition": _decomposition,
+}

@@ -1,0 +1,50 @@
+"""The bodies of the requests that start a computation."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, StrictBool, model_validator
+
+from app.schemas.base import Label, Schema
+from app.schemas.identifiers import is_id
+from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
+from app.schemas.spectra import Spectra
+
+
+def _usable_in_a_url(name: str) -> str:
+    if re.search(r"/|^\s|\s$|^\.\.?$", name):
+        raise ValueError(
+            "A name is part of a URL: leave out slashes and spaces at its ends, and do not name "
+            "it '.' or '..'"
+        )
+    if is_id(name):
+        raise ValueError("This would be taken for an id; choose another name")
+    return name
+
+
+class DataSource(Schema):
+    spectra: Spectra | None = None
+    """Stored as a dataset, so that the result can be recomputed."""
+    dataset_id: Label | None = None
+    """Spectra that were stored before, in place of `spectra`."""
+
+    @model_validator(mode="after")
+    def _exactly_one(self) -> Self:
+        if (self.spectra is None) == (self.dataset_id is None):
+            raise ValueError("Give exactly one of `spectra` and `dataset_id`")
+        return self
+
+
+class CalibrationRequest(CalibrationSpecification, DataSource):
+    name: Annotated[Label, AfterValidator(_usable_in_a_url)]
+    """Posting a name again makes its next version."""
+    approve: StrictBool = False
+    """Approves the version once it is fitted, unless a later approval has overtaken it."""
+
+
+class PredictionRequest(DataSource):
+    pass
+
+
+class DecompositionRequest(DecompositionSpecification, DataSource):
+    pass

@@ -1,0 +1,186 @@
+"""Spectra as they travel in JSON, and the way between that shape and a `SpectraSet`."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import FailFast, Field, StrictBool, StrictFloat
+
+from app.errors import InvalidInput, TooLarge
+from app.schemas.base import LARGEST_NUMBER, Label, Number, PositiveNumber, Schema
+from app.schemas.samples import SampleInfo
+from app.schemas.spectra_set import Axis, AxisUnit, Grid, SpectraHeader, SpectraSet
+
+MOST_CELLS = 100_000_000  # 800 MB; neither database stores more than 1 GB in a value
+
+# Stopping at the first bad cell spares building an error for each of millions.
+Cells = Annotated[list[StrictFloat | None], FailFast()]
+Wavelengths = Annotated[list[PositiveNumber], FailFast(), Field(min_length=2)]
+
+
+class EemSample(SampleInfo):
+    values: Annotated[list[Cells], FailFast()]
+    """`values[i][j]` is excitation i, emission j; null where nothing was measured."""
+
+
+class OneWaySample(SampleInfo):
+    values: Cells
+    """One for each point of the axis; null where nothing was measured."""
+
+
+class SetDescription(Schema):
+    signal: Label | None = None
+    """What the values are, such as `absorbance`, `transmittance` or `reflectance`."""
+    units: dict[Label, Label] = Field(default_factory=dict)
+    """The unit of each analyte's concentrations."""
+    time_unit: Label | None = None
+    blank_subtracted: StrictBool = False
+    """The instrument or the caller has subtracted a solvent blank already."""
+
+
+class _JsonSpectra(SetDescription, ABC):
+    @abstractmethod
+    def axes_as_sent(self) -> dict[str, Axis]:
+        """By the name of the field that holds each."""
+
+
+class EemSpectra(_JsonSpectra):
+    """Excitation-emission matrices. Axes may come in any order, and are returned ascending."""
+
+    kind: Literal["eem"]
+    excitation_nm: Wavelengths
+    emission_nm: Wavelengths
+    samples: Annotated[list[EemSample], FailFast(), Field(min_length=1)]
+
+    def axes_as_sent(self) -> dict[str, Axis]:
+        return {
+            "excitation_nm": Axis(name="excitation", unit="nm", points=self.excitation_nm),
+            "emission_nm": Axis(name="emission", unit="nm", points=self.emission_nm),
+        }
+
+
+class OneWaySpectra(_JsonSpectra):
+    """NIR and other one-way spectra. The axis may come in any order, and is returned ascending."""
+
+    kind: Literal["spectrum"]
+    axis: Annotated[list[Number], FailFast(), Field(min_length=2)]
+    axis_unit: AxisUnit
+    samples: Annotated[list[OneWaySample], FailFast(), Field(min_length=1)]
+
+    def axes_as_sent(self) -> dict[str, Axis]:
+        return {"axis": Axis(name="axis", unit=self.axis_unit, points=self.axis)}
+
+
+Spectra = Annotated[EemSpectra | OneWaySpectra, Field(discriminator="kind")]
+
+
+def to_set(spectra: EemSpectra | OneWaySpectra) -> SpectraSet:
+    """The spectra in one array on ascending axes. Refuses what does not fit together."""
+    sent = spectra.axes_as_sent()
+    samples = [SampleInfo(**_without_values(sample)) for sample in spectra.samples]
+    _refuse_repeated_ids(samples)
+    values = _stack(spectra.samples, {field: len(axis.points) for field, axis in sent.items()})
+    axes = []
+    for way, (field, axis) in enumerate(sent.items(), start=1):
+        ascending, values = _sort_along(field, axis, values, way)
+        axes.append(ascending)
+    header = SpectraHeader(
+        grid=Grid(kind=spectra.kind, axes=axes, signal=spectra.signal),
+        samples=samples,
+        **{
+            name: getattr(spectra, name) for name in SetDescription.model_fields if name != "signal"
+        },
+    )
+    return SpectraSet(header, values)
+
+
+def from_set(spectra: SpectraSet) -> EemSpectra | OneWaySpectra:
+    header, axes = spectra.header, spectra.header.grid.axes
+    cells = spectra.values.astype(object)
+    cells[np.isnan(spectra.values)] = None
+    fields = vars(describe(header)) | {
+        "kind": header.grid.kind,
+        "samples": [
+            vars(sample) | {"values": values}
+            for sample, values in zip(header.samples, cells.tolist(), strict=True)
+        ],
+    }
+    if header.grid.kind == "eem":
+        return EemSpectra(excitation_nm=axes[0].points, emission_nm=axes[1].points, **fields)
+    return OneWaySpectra(axis=axes[0].points, axis_unit=axes[0].unit, **fields)
+
+
+def describe(header: SpectraHeader) -> SetDescription:
+    found = vars(header) | vars(header.grid)
+    return SetDescription(**{name: found[name] for name in SetDescription.model_fields})
+
+
+def _without_values(sample: SampleInfo) -> dict[str, Any]:
+    return {name: value for name, value in vars(sample).items() if name != "values"}
+
+
+def _refuse_repeated_ids(samples: list[SampleInfo]) -> None:
+    sample_id, count = Counter(sample.id for sample in samples).most_common(1)[0]
+    if count > 1:
+        raise InvalidInput(
+            "duplicate_sample_id",
+            f"{count} samples have the `id` '{sample_id}'. Give each its own, and tie replicates "
+            "together with `group`.",
+        )
+
+
+def _stack(samples: Sequence[EemSample | OneWaySample], lengths: dict[str, int]) -> NDArray[Any]:
+    for sample in samples:
+        _check_shape(sample, lengths)
+    if (cells := len(samples) * int(np.prod(list(lengths.values())))) > MOST_CELLS:
+        raise TooLarge(
+            "too_many_values",
+            f"The spectra hold {cells} values, and the limit is {MOST_CELLS}. Send them in parts.",
+        )
+    values = np.array([sample.values for sample in samples], dtype=np.float64)
+    if (too_large := (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)).any():
+        row, *cell = np.argwhere(too_large)[0].tolist()
+        raise InvalidInput(
+            "number_too_large",
+            f"Sample '{samples[row].id}': `values{''.join(f'[{i}]' for i in cell)}` is "
+            f"{values[(row, *cell)]:g}, and the limit is ±{LARGEST_NUMBER:g}. Send null for a "
+            "value that was not measured.",
+        )
+    return values
+
+
+def _check_shape(sample: EemSample | OneWaySample, lengths: dict[str, int]) -> None:
+    wanted = list(lengths.values())
+    widths = sorted({len(row) for row in sample.values}) if isinstance(sample, EemSample) else []
+    if (received := [len(sample.values), *widths]) == wanted:
+        return
+    if len(widths) > 1:
+        found, remedy = f"rows of {widths[0]} to {widths[-1]} numbers", "Fill gaps with null."
+    elif received == wanted[::-1]:
+        found, remedy = f"{received[0]} × {received[1]} numbers", "It looks transposed."
+    else:
+        found, remedy = f"{' × '.join(map(str, received))} numbers", "Send one for each point."
+    needed = " × ".join(f"{length} (`{field}`)" for field, length in lengths.items())
+    raise InvalidInput(
+        "shape_mismatch",
+        f"Sample '{sample.id}': `values` has {found}, and needs {needed}. {remedy}",
+    )
+
+
+def _sort_along(
+    field: str, axis: Axis, values: NDArray[Any], way: int
+) -> tuple[Axis, NDArray[Any]]:
+    points = np.array(axis.points)
+    if (points[1:] > points[:-1]).all():
+        return axis, values
+    order = points.argsort()
+    points = points[order]
+    if (repeated := points[1:] == points[:-1]).any():
+        raise InvalidInput(
+            "duplicate_axis_point",
+            f"`{field}` holds {points[repeated.argmax()]:g} more than once. Send each point once.",
+        )
+    return axis.model_copy(update={"points": points.tolist()}), values.take(order, axis=way)

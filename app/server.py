@@ -1,0 +1,84 @@
+"""The two kinds of process: the API with its workers, and workers alone."""
+
+import logging
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+from app.api.factory import create_app
+from app.errors import CannotStart
+from app.services.backend import Backend, open_backend
+from app.settings import Settings
+
+_SECONDS_TO_FINISH_REQUESTS = 10
+
+
+def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
+    """Serves until it is told to stop. `on_ready` gets the address."""
+    _prepare_process()
+    with _listen(settings) as listener, open_backend(settings) as backend:
+        configured = settings.admin_key.get_secret_value() if settings.admin_key else None
+        if key := backend.keys.set_up_administrator(configured):
+            print(f"The administrator's key, shown only this once: {key}", flush=True)
+        server = _Server(backend)
+        on_ready(_address(listener))
+        server.run([listener])
+
+
+def work(settings: Settings, on_ready: Callable[[], None]) -> None:
+    """Runs jobs until it is told to stop."""
+    if settings.workers == 0:
+        raise CannotStart("no_workers", "A worker process needs --workers of 1 or more.")
+    _prepare_process()
+    with open_backend(settings):
+        on_ready()
+        threading.Event().wait()
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        super().__init__(
+            uvicorn.Config(
+                create_app(backend),
+                log_config=None,
+                access_log=False,
+                timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
+            )
+        )
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._backend.waiters.release()  # or uvicorn would sit out every `?wait=`
+        await super().shutdown(sockets)
+
+
+def _prepare_process() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    threadpool_limits(1)  # requests run side by side, and their matrices are small
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # Leaving by an exception closes the backend. uvicorn passes the signal on when it is done.
+        signal.signal(number, lambda _number, _frame: sys.exit(0))
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise CannotStart(
+            "cannot_listen",
+            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. Choose "
+            "another port with --port or ASSAYD_PORT; 0 takes any that is free.",
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

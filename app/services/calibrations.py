@@ -1,0 +1,167 @@
+"""Fitting, finding, approving and retiring calibrations."""
+
+from functools import partial
+
+import sqlalchemy as sa
+
+from app.db import tables, versions
+from app.db.tables import calibration_terms, calibrations
+from app.errors import Conflict, NotFound
+from app.schemas.identifiers import is_id, new_id
+from app.schemas.queries import CalibrationQuery
+from app.schemas.resources import (
+    Calibration,
+    CalibrationItem,
+    CalibrationReference,
+    CalibrationUse,
+    Page,
+)
+from app.schemas.specifications import CalibrationSpecification
+from app.services import datasets, jobs
+from app.services.backend import Backend
+from app.services.idempotency import IdempotencyKey, once
+from app.services.records import Fields, build, equal, find, page
+
+_RECORDS = jobs.with_job(
+    calibrations, *calibrations.c["name", "version", "state", "kind", "approved_at", "retired_at"]
+)
+_WHOLE = _RECORDS.add_columns(calibrations.c.report.label("document"))
+_ITEMS = _RECORDS.add_columns(calibrations.c.overview.label("document"))
+_STANDING = sa.select(
+    *calibrations.c["id", "name", "version", "state"], tables.jobs.c.status
+).join_from(calibrations, tables.jobs)
+_APPROVED = _STANDING.where(
+    calibrations.c.name == sa.bindparam("name"),
+    calibrations.c.state == sa.literal_column("'approved'"),  # lets the partial index be used
+)
+
+
+def create(
+    backend: Backend,
+    source: datasets.Source,
+    specification: CalibrationSpecification,
+    key: IdempotencyKey | None,
+    *,
+    name: str,
+    approve: bool,
+) -> Calibration:
+    def act(connection: sa.Connection) -> Calibration:
+        header = datasets.read_header(connection, source)
+        dataset_id = datasets.store(connection, source)
+        job = jobs.new_job("calibration", new_id("cal"), dataset_id, specification)
+        row = jobs.submit(backend, connection, job) | {
+            "name": name,
+            "version": versions.next_version(connection, name),
+            "state": "draft",
+            "approve_when_fitted": approve,
+            "kind": header.grid.kind,
+            "method": specification.method.name,
+            "overview": job["specification"],
+            "report": job["specification"],
+        }
+        connection.execute(calibrations.insert(), row)
+        instruments = (sample.instrument for sample in header.samples if sample.instrument)
+        versions.add_terms(connection, row["id"], "instrument", instruments)
+        return read(connection, row["id"])
+
+    content = source, specification, name, approve
+    calibration = once(backend.engine, key, content, act=act, read=read)
+    backend.queue.wake()
+    return calibration
+
+
+def read(connection: sa.Connection, ref: str) -> Calibration:
+    """`ref` is an id, or a name, which means its approved version."""
+    calibration_id = ref if is_id(ref) else _standing(connection, ref)["id"]
+    return build(Calibration, find(connection, _WHOLE, "calibration", calibration_id))
+
+
+def search(connection: sa.Connection, query: CalibrationQuery) -> Page[CalibrationItem]:
+    rows = _ITEMS.where(
+        *equal(calibrations, query, "name", "kind", "method", "state"),
+        *equal(tables.jobs, query, "status"),
+    )
+    for field, value in (("analyte", query.analyte), ("instrument", query.instrument)):
+        if value is not None:
+            having = sa.select(calibration_terms.c.calibration_id).filter_by(
+                field=field, value=value
+            )
+            rows = rows.where(calibrations.c.id.in_(having))
+    return page(connection, calibrations, rows, query, partial(build, CalibrationItem))
+
+
+def is_version_of(column: sa.ColumnElement[str], ref: str | None) -> sa.ColumnElement[bool]:
+    """A filter on a column of calibration ids: one id, or every version of a name."""
+    if ref is None:
+        return sa.true()
+    if is_id(ref):
+        return column == ref
+    return column.in_(
+        sa.select(calibrations.c.id).where(calibrations.c.name == ref).correlate(None)
+    )
+
+
+def approve(backend: Backend, calibration_id: str, key: IdempotencyKey | None) -> Calibration:
+    def act(connection: sa.Connection) -> Calibration:
+        version = _fitted(find(connection, _STANDING, "calibration", calibration_id))
+        versions.approve(connection, version["name"], version["version"])
+        return read(connection, calibration_id)
+
+    return once(backend.engine, key, [], act=act, read=read)
+
+
+def retire(backend: Backend, calibration_id: str, key: IdempotencyKey | None) -> Calibration:
+    def act(connection: sa.Connection) -> Calibration:
+        version = _fitted(find(connection, _STANDING, "calibration", calibration_id))
+        versions.retire(connection, version["name"], version["version"])
+        return read(connection, calibration_id)
+
+    return once(backend.engine, key, [], act=act, read=read)
+
+
+def choose_for_prediction(connection: sa.Connection, ref: str) -> CalibrationUse:
+    version = _fitted(_standing(connection, ref))
+    if version["state"] == "retired":
+        raise Conflict(
+            "calibration_retired",
+            f"{_title(version)} is retired. Predict by name to use the approved version, or "
+            f"approve this one again with POST /v1/calibrations/{version['id']}/approve.",
+        )
+    reference = build(CalibrationReference, version)
+    return CalibrationUse(calibration=reference, calibration_state=version["state"])
+
+
+def _standing(connection: sa.Connection, ref: str) -> Fields:
+    if is_id(ref):
+        return find(connection, _STANDING, "calibration", ref)
+    if approved := connection.execute(_APPROVED, {"name": ref}).mappings().first():
+        return approved
+    fitted_first = (tables.jobs.c.status == "succeeded").desc(), calibrations.c.version.desc()
+    others = _STANDING.where(calibrations.c.name == ref).order_by(*fitted_first).limit(1)
+    if (latest := connection.execute(others).mappings().first()) is None:
+        raise NotFound(
+            "calibration_not_found",
+            f"No calibration has the id or name '{ref}'. GET /v1/calibrations lists them.",
+        )
+    when = "" if latest["status"] == "succeeded" else " once it has been fitted"
+    which = latest["id"] if latest["status"] == "succeeded" else "{id}"
+    raise Conflict(
+        "no_approved_version",
+        f"No version of '{ref}' is approved. Approve one{when} with "
+        f"POST /v1/calibrations/{which}/approve, or use a draft by its id.",
+    )
+
+
+def _fitted(version: Fields) -> Fields:
+    if (status := version["status"]) == "succeeded":
+        return version
+    waiting = f"Wait for it with GET /v1/calibrations/{version['id']}?wait=30."
+    remedy = waiting if status in ("queued", "running") else "Post the calibration again."
+    raise Conflict(
+        "calibration_not_fitted",
+        f"{_title(version)} has no model, as the status of its job is '{status}'. {remedy}",
+    )
+
+
+def _title(version: Fields) -> str:
+    return f"Version {version['version']} of '{version['name']}'"

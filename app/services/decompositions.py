@@ -1,0 +1,47 @@
+"""Resolving spectra without a calibration."""
+
+from functools import partial
+
+import sqlalchemy as sa
+
+from app.db import tables
+from app.db.tables import decompositions
+from app.schemas.identifiers import new_id
+from app.schemas.queries import StatusQuery
+from app.schemas.resources import Decomposition, DecompositionItem, Page
+from app.schemas.specifications import DecompositionSpecification
+from app.services import datasets, jobs
+from app.services.backend import Backend
+from app.services.idempotency import IdempotencyKey, once
+from app.services.records import build, equal, find, page
+
+_WHOLE = jobs.with_job(decompositions, decompositions.c.report.label("document"))
+_ITEMS = jobs.with_job(decompositions, decompositions.c.overview.label("document"))
+
+
+def create(
+    backend: Backend,
+    source: datasets.Source,
+    specification: DecompositionSpecification,
+    key: IdempotencyKey | None,
+) -> Decomposition:
+    def act(connection: sa.Connection) -> Decomposition:
+        dataset_id = datasets.store(connection, source)
+        job = jobs.new_job("decomposition", new_id("dec"), dataset_id, specification)
+        row = jobs.submit(backend, connection, job)
+        asked = job["specification"]
+        connection.execute(decompositions.insert(), row | {"overview": asked, "report": asked})
+        return read(connection, row["id"])
+
+    decomposition = once(backend.engine, key, [source, specification], act=act, read=read)
+    backend.queue.wake()
+    return decomposition
+
+
+def read(connection: sa.Connection, decomposition_id: str) -> Decomposition:
+    return build(Decomposition, find(connection, _WHOLE, "decomposition", decomposition_id))
+
+
+def search(connection: sa.Connection, query: StatusQuery) -> Page[DecompositionItem]:
+    rows = _ITEMS.where(*equal(tables.jobs, query, "status"))
+    return page(connection, decompositions, rows, query, partial(build, DecompositionItem))
