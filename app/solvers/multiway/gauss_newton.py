@@ -1,0 +1,64 @@
+"""Damped Gauss-Newton descent to the nearest least-squares trilinear fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.solvers.multiway.normal_equations import NormalEquations
+from app.solvers.multiway.objective import Point
+from app.solvers.types import Progress, no_progress
+
+_FIRST_DAMPING = 1e-5
+_LEAST_DAMPING = 1e-11
+_MOST_DAMPING = 1e6
+EXACT = 1e-14  # a change this small a share of the data is rounding error
+
+
+@dataclass(frozen=True)
+class Descent:
+    point: Point
+    iterations: int
+    converged: bool
+
+
+def negligible(point: Point, tolerance: float) -> float:
+    """The fall in loss that is not worth another step."""
+    return tolerance * point.loss + EXACT * point.data.total
+
+
+def descend(
+    start: Point, *, tolerance: float, max_iterations: int, progress: Progress = no_progress
+) -> Descent:
+    point, damping, iterations, converged = start, _FIRST_DAMPING, 0, False
+    while not converged and iterations < max_iterations:
+        iterations += 1
+        progress(iterations / max_iterations)
+        point, damping, converged = _improve(point, damping, negligible(point, tolerance))
+    return Descent(point, iterations, converged)
+
+
+def _improve(point: Point, damping: float, enough: float) -> tuple[Point, float, bool]:
+    """A better point, the damping to go on with, and whether less than `enough` is left."""
+    if point.loss <= enough:
+        return point, damping, True
+    bounded = point.constraints.nonnegative_profiles
+    equations = NormalEquations(point, bounded=bounded)
+    short, long, growth = equations.short, equations.long, 10.0
+    while damping < _MOST_DAMPING:
+        if (steps := equations.solve(damping)) is not None:
+            promised = np.vdot(steps[0], short.descent) + np.vdot(steps[1], long.descent)
+            moved = short.profiles + steps[0][:, :, 0], long.profiles + steps[1][:, :, 0]
+            first, second = moved[::-1] if equations.swapped else moved
+            if bounded:
+                first, second = np.maximum(first, 0), np.maximum(second, 0)
+            trial = point.moved_to(first, second)
+            if bounded or trial.loss > point.loss - 0.25 * promised:
+                trial = trial.swept()  # follows a curved valley, and mends what clipping broke
+            gain = point.loss - trial.loss
+            if max(gain, promised) <= enough:
+                return trial if gain > 0 else point, damping, True
+            if gain > 0:
+                damping *= 0.1 if gain > 0.6 * promised else 0.5 if gain > 0.2 * promised else 2
+                return trial, max(damping, _LEAST_DAMPING), False
+        damping, growth = damping * growth, growth * 2
+    return point, damping, True

@@ -1,0 +1,154 @@
+"""The least-squares loss of a trilinear model over the observed cells. Nothing is imputed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from app.solvers.least_squares import nonnegative_rows, restricted_inverse, solve_rows
+from app.solvers.multiway.noise import noise_levels
+from app.solvers.multiway.trilinear import Factors, outer_rows, patterns, unit_columns
+from app.solvers.types import Array, Mask
+
+# A profile point seen only where the other profile is near zero would grow without bound to fit
+# noise. A faint pull towards zero in the hidden cells stops that, and vanishes with the noise.
+_HIDDEN_WEIGHT = 0.03  # times the noise's share of the data
+_MOST_HIDDEN_WEIGHT = 1e-4
+_SAMPLES_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Constraints:
+    nonnegative_profiles: bool = False
+    nonnegative_scores: bool = False
+    present: Mask | None = None
+    """(samples, components): False holds that score at zero."""
+
+
+UNCONSTRAINED = Constraints()
+
+
+@dataclass(frozen=True)
+class Observations:
+    """An array of (samples, first, second), split into what its samples share and what not."""
+
+    unfolded: Array
+    """(samples, cells), zero where missing."""
+    weights: Array
+    """(first, second): one, or about zero where no sample is observed."""
+    holes: csr_array | None
+    """(samples, cells): the cells that a sample lacks although others have them."""
+    total: float
+    complete: bool
+
+    @property
+    def seen(self) -> Mask:
+        return self.weights == 1
+
+
+def observe(values: Array) -> Observations:
+    """From an array with NaN for missing cells."""
+    unfolded = values.reshape(len(values), -1)
+    weights = np.ones(values.shape[1:])
+    if np.isfinite(total := float(np.vdot(unfolded, unfolded))):
+        return Observations(unfolded, weights, None, total, complete=True)
+    missing = np.isnan(unfolded)
+    hidden = missing.all(axis=0)
+    unfolded = np.where(missing, 0.0, unfolded)
+    total = float(np.vdot(unfolded, unfolded))
+    some = values[:: len(values) // 8 + 1]
+    noise_share = np.mean(noise_levels(some) ** 2) * unfolded.size / (total + 1e-300)
+    weights.flat[hidden] = np.clip(_HIDDEN_WEIGHT * noise_share, 1e-12, _MOST_HIDDEN_WEIGHT)
+    missing &= ~hidden
+    holes = csr_array(missing).astype(float) if missing.any() else None
+    return Observations(unfolded, weights, holes, total, complete=False)
+
+
+def residual_squares(values: Array, factors: Factors) -> Array:
+    """Each sample's residual sum of squares over its observed cells."""
+    unfolded, basis = values.reshape(len(values), -1), factors.patterns()
+    sums = np.empty(len(values))
+    for start in range(0, len(values), _SAMPLES_AT_ONCE):
+        rows = slice(start, start + _SAMPLES_AT_ONCE)
+        residual = factors.scores[rows] @ basis
+        residual -= unfolded[rows]
+        residual *= residual
+        sums[rows] = np.fmax(residual, 0, out=residual).sum(axis=1)  # fmax drops NaN
+    return sums
+
+
+class Point:
+    """Profiles of unit length, with the scores that are best for them."""
+
+    def __init__(
+        self,
+        data: Observations,
+        constraints: Constraints,
+        first: Array,
+        second: Array,
+        guess: Array | None = None,
+    ) -> None:
+        self.data, self.constraints = data, constraints
+        self.first, self.second = unit_columns(first), unit_columns(second)
+        count = first.shape[1]
+        self.first_outer = outer_rows(self.first)
+        self.first_grams = data.weights @ outer_rows(self.second)
+        self.shared_gram = (self.first_outer * self.first_grams).sum(axis=0).reshape(count, count)
+        self.patterns = patterns(self.first, self.second)
+        self.gram = self.shared_gram
+        """The Gram matrix of the patterns; one for each sample where their masks differ."""
+        if data.holes is not None:
+            lacking = data.holes @ outer_rows(self.patterns.T)
+            self.gram = self.gram - lacking.reshape(-1, count, count)
+        right = data.unfolded @ self.patterns.T
+        self.free = constraints.present
+        if constraints.nonnegative_scores:
+            self.scores = nonnegative_rows(self.gram, right, guess=guess, free=self.free)
+            self.free = self.scores > 0
+        else:
+            self.scores = solve_rows(self.gram, right, self.free)
+        fitted = (self.scores[:, None] @ self.gram)[:, 0]
+        self.loss = max(data.total - float(np.vdot(self.scores, 2 * right - fitted)), 0.0)
+
+    @property
+    def factors(self) -> Factors:
+        return Factors(self.scores, self.first, self.second)
+
+    def moved_to(self, first: Array, second: Array) -> "Point":
+        return Point(self.data, self.constraints, first, second, self.scores)
+
+    def shared_inverse(self) -> Array:
+        return restricted_inverse(self.shared_gram, self.free)
+
+    def contracted(self) -> Array:
+        """The data summed over samples with each component's scores: (n, first, second).
+
+        Holes take the model's value, which leaves them no residual and so no influence.
+        """
+        summed = self.scores.T @ self.data.unfolded
+        if self.data.holes is not None:
+            count = len(summed)
+            lacking = (self.data.holes.T @ outer_rows(self.scores)).reshape(-1, count, count)
+            summed += np.einsum("pnm,mp->np", lacking, self.patterns)
+        return summed.reshape(-1, *self.data.weights.shape)
+
+    def swept(self) -> "Point":
+        """The point after one pass of alternating least squares."""
+        weights, data = self.data.weights, self.contracted()
+        score_gram = self.scores.T @ self.scores
+        profiles = [self.first, self.second]
+        for way in (0, 1):
+            other = profiles[1 - way]
+            if self.data.complete:
+                grams = (other.T @ other) * score_gram
+            else:
+                grams = (weights @ outer_rows(other)).reshape(-1, *score_gram.shape) * score_gram
+            right = (data @ other.T[:, :, None])[:, :, 0].T
+            if self.constraints.nonnegative_profiles:
+                solved = nonnegative_rows(grams, right, guess=profiles[way])
+            else:
+                solved = solve_rows(grams, right)
+            # A component that vanished keeps its profile, so that it can come back.
+            profiles[way] = np.where(solved.any(axis=0), solved, profiles[way])
+            weights, data = weights.T, data.transpose(0, 2, 1)
+        return self.moved_to(*profiles)

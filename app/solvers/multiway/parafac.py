@@ -1,0 +1,108 @@
+"""PARAFAC: the least-squares trilinear model, with missing cells and non-negativity.
+
+Every start is first fitted to a compressed core, and only those that end somewhere new and
+promising are finished on the whole array.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.solvers.multiway.gauss_newton import Descent, descend, negligible
+from app.solvers.multiway.objective import (
+    Constraints,
+    Observations,
+    Point,
+    observe,
+    residual_squares,
+)
+from app.solvers.multiway.starts import compressed, core_fits
+from app.solvers.multiway.trilinear import TrilinearFit, congruence, largest_first, upright
+from app.solvers.types import Array, Progress, no_progress, part_of
+
+_SAME_PROFILES = 0.99
+_SAME_LOSS = 1e-3
+
+
+@dataclass
+class _Start:
+    first: Array
+    second: Array
+    iterations: int
+    copies: int = 1
+
+
+def parafac(
+    values: Array,
+    components: int,
+    *,
+    nonnegative: bool = False,
+    starts: int = 4,
+    seed: int = 0,
+    tolerance: float = 1e-6,
+    max_iterations: int = 300,
+    progress: Progress = no_progress,
+) -> TrilinearFit:
+    """Fits (samples, first, second), in which NaN is missing. Components come largest first."""
+    data = observe(values)
+    constraints = Constraints(nonnegative_profiles=nonnegative, nonnegative_scores=nonnegative)
+    found = core_fits(compressed(data, components), components, count=starts, seed=seed)
+    distinct = _distinct(sorted(found, key=lambda each: each[0]))
+    fits = [
+        _finish(
+            feasible_point(data, constraints, start.first, start.second),
+            tolerance,
+            max_iterations,
+            part_of(progress, index, len(distinct)),
+        )
+        for index, start in enumerate(distinct)
+    ]
+    best = min(range(len(fits)), key=lambda index: fits[index].point.loss)
+    point = fits[best].point
+    limit = point.loss + negligible(point, _SAME_LOSS)
+    factors = largest_first(point.factors)
+    return TrilinearFit(
+        factors,
+        residual_sum_of_squares=float(residual_squares(values, factors).sum()),
+        iterations=distinct[best].iterations + fits[best].iterations,
+        converged=fits[best].converged,
+        starts=starts,
+        agreeing_starts=sum(
+            start.copies
+            for start, fit in zip(distinct, fits, strict=True)
+            if fit.point.loss <= limit
+        ),
+    )
+
+
+def feasible_point(
+    data: Observations, constraints: Constraints, first: Array, second: Array
+) -> Point:
+    """A start that meets the constraints, one sweep on from the given profiles."""
+    if constraints.nonnegative_profiles:
+        first, second = (np.maximum(each * upright(each), 0) for each in (first, second))
+    return Point(data, constraints, first, second).swept()
+
+
+def _finish(start: Point, tolerance: float, max_iterations: int, progress: Progress) -> Descent:
+    if start.data.complete and not start.constraints.nonnegative_profiles:
+        # The core has settled the slow directions, and sweeps settle what lies outside it.
+        swept = start.swept()
+        if start.loss - swept.loss <= negligible(start, tolerance):
+            return Descent(swept, 1, converged=True)
+        start = swept
+    return descend(start, tolerance=tolerance, max_iterations=max_iterations, progress=progress)
+
+
+def _distinct(found: Sequence[tuple[float, Array, Array, int]]) -> list[_Start]:
+    kept: list[_Start] = []
+    for _, first, second, iterations in found:
+        for start in kept:
+            alike = np.abs(congruence(first, start.first) * congruence(second, start.second))
+            if min(alike.max(axis=0).min(), alike.max(axis=1).min()) > _SAME_PROFILES:
+                start.copies += 1
+                break
+        else:
+            kept.append(_Start(first, second, iterations))
+    return kept

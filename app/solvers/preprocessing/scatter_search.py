@@ -1,0 +1,178 @@
+"""Finding the scatter bands that a set of EEMs really has, and how wide they are.
+
+Along each emission scan a Gaussian on a cubic baseline is fitted about the line, at several
+widths. It counts as scatter when it keeps its sign along the line, and is higher than noise or
+the curvature of a fluorescence band could make it.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.solvers.least_squares import restricted_inverse
+from app.solvers.multiway.noise import noise_levels, roughness
+from app.solvers.preprocessing.scatter import LINES, Bands, offsets, scatter_mask, widest
+from app.solvers.types import Array
+
+_WIDTHS_NM = 1.2 * 1.55 ** np.arange(6)  # standard deviations
+_SHIFTS_NM = np.linspace(-7, 7, 15)  # a monochromator's error, or another solvent's Raman
+_NARROWEST_FLUORESCENCE_NM = 10.0
+_NEGLIGIBLE = 0.001
+_MOST_SCANS = 16
+_FEWEST_SCANS = 4
+_CLEAR = 2.5  # a height, in multiples of its doubt
+_FLANK_NM = 6.0
+_WIDEST_LONE_RAMAN_NM = 4.5
+_LEAST_RAYLEIGH_NM = 10.0
+_UNSEEN_RAYLEIGH_NM = 18.0
+
+
+@dataclass(frozen=True)
+class _Ridge:
+    width: float
+    shift: float
+    height: float
+    evidence: float
+
+
+def find_scatter(
+    values: Array, excitation: Array, emission: Array
+) -> dict[str, tuple[float, float]]:
+    """The bands of (samples, excitation, emission) that stand out of the noise.
+
+    First-order Rayleigh is extended over all shorter emission, where nothing can fluoresce.
+    """
+    near = {
+        line: distance
+        for line in LINES
+        if np.abs(distance := offsets(line, excitation, emission)).min() <= _UNSEEN_RAYLEIGH_NM
+    }
+    if not near:
+        return {}
+    bands: dict[str, tuple[float, float]] = {}
+    for landscape in _telling_landscapes(values):
+        found: dict[str, tuple[float, float]] = {}
+        for line, distance in near.items():
+            rest = np.where(scatter_mask(found, excitation, emission), np.nan, landscape)
+            if band := _band(line, rest, distance, _widest_ridge(line, found)):
+                found[line] = band
+        bands = widest(bands, found)
+    if "rayleigh_1" in bands:
+        low, high = bands["rayleigh_1"]
+        bands["rayleigh_1"] = (min(low, float(math.floor(near["rayleigh_1"].min()))), high)
+    return bands
+
+
+def _telling_landscapes(values: Array) -> list[Array]:
+    """The faintest sample hides scatter least, the roughest has most, the mean has least noise."""
+    if len(values) == 1:
+        return [values[0]]
+    sizes = [np.nansum(np.abs(sample)) for sample in values]
+    some = values[:: len(values) // 50 + 1]
+    chosen = {int(np.argmin(sizes)), int(noise_levels(values).argmax())}
+    return [*(values[row] for row in sorted(chosen)), some.mean(axis=0)]
+
+
+def _widest_ridge(line: str, found: Bands) -> float:
+    """Raman is faint and lies under the fluorescence, so only the slits can vouch for a wide one."""
+    if "rayleigh" in line:
+        return math.inf
+    return max(_WIDEST_LONE_RAMAN_NM, found.get(line.replace("raman", "rayleigh"), (0, 0))[1] / 3)
+
+
+def _band(
+    line: str, landscape: Array, distance: Array, widest_ridge: float
+) -> tuple[float, float] | None:
+    crossing = np.flatnonzero((distance[:, 0] <= -_FLANK_NM) & (distance[:, -1] >= _FLANK_NM))
+    if len(crossing) < _FEWEST_SCANS:
+        # The line only clips a corner: too little to judge by, and little to lose.
+        return (-_UNSEEN_RAYLEIGH_NM, _UNSEEN_RAYLEIGH_NM) if "rayleigh" in line else None
+    if zeroed := _zeroed_band(landscape[crossing], distance[crossing]):
+        return zeroed
+    scans = crossing[:: len(crossing) // (_MOST_SCANS + 1) + 1]
+    step = float(np.median(np.diff(distance[0])))
+
+    def best_of(widths: Array) -> _Ridge:
+        ridges = [_fit_ridge(landscape, distance, scans, width, step) for width in widths]
+        return max(ridges, key=lambda each: each.evidence)
+
+    ridge = best_of(np.unique(np.maximum(np.minimum(_WIDTHS_NM, widest_ridge), 0.3 * step)))
+    if not ridge.evidence:
+        return None
+    ridge = best_of(np.maximum(ridge.width * 1.2 ** np.arange(-1, 2), 0.3 * step))
+    rough = np.abs(roughness(landscape))
+    noise = 1.48 * np.median(rough[~np.isnan(rough)]) if np.isfinite(rough).any() else 0.0
+    fluorescence = np.fmax.reduce(np.abs(landscape[np.abs(distance) > 4 * ridge.width]), initial=0)
+    # Out to where the flank sinks into the noise, or is nothing beside the fluorescence.
+    contrast = np.clip(ridge.height / max(noise, _NEGLIGIBLE * fluorescence, 1e-200), 8, 1e4)
+    reach = 1.05 * ridge.width * math.sqrt(2 * math.log(contrast))
+    least = _LEAST_RAYLEIGH_NM if "rayleigh" in line else 0
+    low, high = min(ridge.shift - reach, -least), max(ridge.shift + reach, least)
+    return float(math.floor(low)), float(math.ceil(high))
+
+
+def _zeroed_band(scans: Array, distance: Array) -> tuple[float, float] | None:
+    """The band that an instrument has overwritten with zeros, which are no measurement."""
+    live = np.sort(distance[(scans != 0) & ~np.isnan(scans)])
+    zeros = distance[scans == 0]
+    at = np.searchsorted(live, 0.0)
+    low, high = np.r_[-np.inf, live, np.inf][[at, at + 1]]
+    inside = zeros[(zeros > low) & (zeros < high)]
+    if len(inside) < len(scans) or not live.size:
+        return None
+    return float(math.floor(inside.min())), float(math.ceil(inside.max()))
+
+
+def _fit_ridge(
+    landscape: Array, distance: Array, scans: Array, width: float, step: float
+) -> _Ridge:
+    """The best ridge of this width; its evidence is zero unless the scans agree on one."""
+    reach = max(3 * width + 4, 4.5 * step)
+    window = np.abs(distance[scans]) <= reach
+    columns = window.argmax(axis=1)[:, None] + np.arange(window.sum(axis=1).max())
+    cells = scans[:, None], np.minimum(columns, landscape.shape[1] - 1)
+    x, signal = distance[cells][:, None], landscape[cells][:, None]
+    used = (np.abs(x) <= reach) & ~np.isnan(signal) & (columns < landscape.shape[1])[:, None]
+    signal = np.where(used, signal, 0.0)
+    baseline = (x / reach) ** np.arange(4)[:, None] * used
+    solver = restricted_inverse(baseline @ baseline.transpose(0, 2, 1), None) @ baseline
+
+    def off_baseline(curves: Array) -> Array:
+        return curves - curves @ baseline.transpose(0, 2, 1) @ solver
+
+    squared = -0.5 * (x - _SHIFTS_NM[:, None]) ** 2
+    peaks = np.exp(squared / width**2) * used  # (scans, shifts, points)
+    filters, curved = off_baseline(peaks), off_baseline(signal)
+    norms = (filters * filters).sum(axis=2) + 1e-9
+    heights = (filters * signal).sum(axis=2) / norms
+    freedom = used.sum(axis=2) - 5
+    misfit = np.maximum((curved * curved).sum(axis=2) - heights**2 * norms, 0)
+    # The height that the narrowest fluorescence band of the local size could mimic.
+    mimic = (filters * np.exp(squared / _NARROWEST_FLUORESCENCE_NM**2)).sum(axis=2) / norms
+    level = np.maximum(
+        (np.abs(signal - heights[:, :, None] * peaks) * np.sqrt(np.sqrt(peaks))).max(axis=2),
+        _level_beside(landscape, distance, scans, width)[:, None],
+    )
+    doubt = np.sqrt(misfit / np.maximum(freedom, 1) / norms + (0.3 * mimic * level) ** 2)
+    t = np.where((freedom > 1) & (norms > 1e-2), heights / (doubt + 1e-200), 0)
+
+    sign = np.sign(np.clip(t, -_CLEAR, _CLEAR).sum(axis=0))
+    agreed = ((t * sign > _CLEAR).sum(axis=0) >= max(3, len(scans) / 4)) & (
+        (t * sign > 0).mean(axis=0) >= 0.7
+    )
+    evidence = agreed * np.log1p(np.clip(t * sign, 0, 1e6) ** 2).sum(axis=0)
+    best = int(evidence.argmax())
+    if abs(_SHIFTS_NM[best]) == _SHIFTS_NM[-1]:
+        evidence *= 0  # the flank of something further off
+    clear = np.abs(heights[:, best]) * (np.abs(t[:, best]) > _CLEAR)
+    return _Ridge(width, _SHIFTS_NM[best], clear.max(), evidence[best])
+
+
+def _level_beside(landscape: Array, distance: Array, scans: Array, width: float) -> Array:
+    """The signal at the emission of each scan's line, in the scans that the ridge has just left."""
+    columns = np.abs(distance[scans]).argmin(axis=1)
+    away = np.abs(distance[:, columns])
+    gap = np.where(away > 3 * width, away, np.inf)
+    beside = np.isfinite(gap) & (gap <= 1.5 * gap.min(axis=0))
+    return np.fmax.reduce(np.abs(landscape[:, columns]), axis=0, initial=0, where=beside)
