@@ -1,5 +1,6 @@
 """The `assayd` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,12 @@ DataDir = Annotated[Path | None, typer.Option(help="Where data is kept. [default
 Workers = Annotated[
     int | None, typer.Option(help="Jobs to run at once. [default: one per core, at most 4]")
 ]
+
+
+@main.callback()
+def _collect_garbage_seldom() -> None:
+    # At the default rate, the collector spends seconds rescanning imports and large bodies.
+    gc.set_threshold(100_000)
 
 
 @main.command()

@@ -1,5 +1,6 @@
 """The two kinds of process: the API with its workers, and workers alone."""
 
+import gc
 import logging
 import signal
 import socket
@@ -60,6 +61,7 @@ class _Server(uvicorn.Server):
 def _prepare_process() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     threadpool_limits(1)  # requests run side by side, and their matrices are small
+    gc.freeze()  # what was imported is never garbage
     for number in (signal.SIGINT, signal.SIGTERM):
         # Leaving by an exception closes the backend. uvicorn passes the signal on when it is done.
         signal.signal(number, lambda _number, _frame: sys.exit(0))

@@ -1,9 +1,10 @@
 """Every setting. Each is also an `ASSAYD_*` environment variable."""
 
 import os
+import re
 from pathlib import Path
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 # Each worker holds about 100 MB while idle, so a large server does not get one per core unasked.
@@ -20,3 +21,10 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     max_body_bytes: int = Field(512 * 2**20, ge=1)
+
+    @field_validator("admin_key")
+    @classmethod
+    def _fits_in_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is not None and not re.fullmatch(r"[!-~]+", key.get_secret_value()):
+            raise ValueError("use printable ASCII without spaces or line breaks")
+        return key

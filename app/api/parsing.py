@@ -18,6 +18,8 @@ _MESSAGES = {
     "extra_forbidden": "Unknown; check its spelling, or leave it out",
     "finite_number": "Input should be a finite number; send null where a value is missing",
     "string_pattern_mismatch": "Holds a character that is not allowed here",
+    "union_tag_not_found": "The field {discriminator} is required",
+    "union_tag_invalid": "{discriminator} must be one of {expected_tags}, not {tag!r:.50}",
     "model_type": "Input should be an object",
     "model_attributes_type": "Input should be an object",
 }
@@ -46,10 +48,12 @@ def refusal(faults: Sequence[Mapping[str, Any]], document: Any = None) -> Invali
 
 
 def _sentence(fault: Mapping[str, Any], document: Any) -> str:
-    message = _MESSAGES.get(fault["type"], fault["msg"]).removeprefix("Value error, ")
+    message = fault["msg"].removeprefix("Value error, ")
+    if template := _MESSAGES.get(fault["type"]):
+        message = template.format_map(fault.get("ctx", {}))
     shown = not isinstance(fault["input"], dict | list) and fault["type"] != "extra_forbidden"
     received = f" (received {reprlib.repr(fault['input'])})" if shown else ""
-    return f"{_place(fault, document)}: {message[: 2 * _LONGEST_NAME_SHOWN]}{received}."
+    return f"{_place(fault, document)}: {message}{received}."
 
 
 def _place(fault: Mapping[str, Any], node: Any) -> str:

@@ -1,6 +1,9 @@
 """Connecting to SQLite or PostgreSQL."""
 
 import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -15,6 +18,7 @@ _DRIVERS = {
 }
 # Above the number of threads that serve requests, so that none waits for a connection.
 _POOL = {"pool_size": 10, "max_overflow": 50}
+_SQLITE_TURN = threading.Lock()
 
 
 def create_engine(settings: Settings) -> sa.Engine:
@@ -26,6 +30,18 @@ def create_engine(settings: Settings) -> sa.Engine:
     return engine
 
 
+@contextmanager
+def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """A connection for a request that will write and commit.
+
+    SQLite has one writer, and lets the others sleep and retry, which starves some for seconds
+    under load. So a process's requests queue here instead.
+    """
+    turn = _SQLITE_TURN if engine.dialect.name == "sqlite" else nullcontext()
+    with turn, engine.connect() as connection:
+        yield connection
+
+
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that takes ON CONFLICT."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
@@ -34,15 +50,15 @@ def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgr
 def _database_url(settings: Settings) -> sa.URL:
     if settings.database_url is None:
         return sa.URL.create("sqlite", database=str(settings.data_dir.resolve() / "assayd.db"))
-    try:
+    with suppress(sa.exc.ArgumentError, KeyError, ValueError):
         url = sa.make_url(settings.database_url.get_secret_value())
-        return url.set(drivername=_DRIVERS[url.get_backend_name()])
-    except (sa.exc.ArgumentError, KeyError, ValueError):
-        raise CannotStart(
-            "invalid_database_url",
-            "ASSAYD_DATABASE_URL must have the form postgresql://USER:PASSWORD@HOST/DATABASE. "
-            "Leave it unset for SQLite.",
-        ) from None
+        if url.database not in (None, "", ":memory:"):
+            return url.set(drivername=_DRIVERS[url.get_backend_name()])
+    raise CannotStart(
+        "invalid_database_url",
+        "ASSAYD_DATABASE_URL must have the form postgresql://USER:PASSWORD@HOST/DATABASE. "
+        "Leave it unset for SQLite.",
+    )
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -15,7 +15,7 @@ from app.jobs.watcher import JobWatcher
 from app.settings import Settings
 
 # Only work from other processes waits for a poll.
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.15
 # DBOS frees a slot just after the workflow returns, and does not itself look for the next job.
 _SECONDS_TO_FREE_A_SLOT = 0.01
 

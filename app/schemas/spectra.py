@@ -1,5 +1,6 @@
 """Spectra as they travel in JSON, and the way between that shape and a `SpectraSet`."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
@@ -135,7 +136,7 @@ def _refuse_repeated_ids(samples: list[SampleInfo]) -> None:
 def _stack(samples: Sequence[EemSample | OneWaySample], lengths: dict[str, int]) -> NDArray[Any]:
     for sample in samples:
         _check_shape(sample, lengths)
-    if (cells := len(samples) * int(np.prod(list(lengths.values())))) > MOST_CELLS:
+    if (cells := len(samples) * math.prod(lengths.values())) > MOST_CELLS:
         raise TooLarge(
             "too_many_values",
             f"The spectra hold {cells} values, and the limit is {MOST_CELLS}. Send them in parts.",

@@ -61,8 +61,8 @@ def create(
         }
         connection.execute(calibrations.insert(), row)
         instruments = (sample.instrument for sample in header.samples if sample.instrument)
-        versions.add_terms(connection, row["id"], "instrument", instruments)
-        return read(connection, row["id"])
+        versions.add_terms(connection, job["resource_id"], "instrument", instruments)
+        return read(connection, job["resource_id"])
 
     content = source, specification, name, approve
     calibration = once(backend.engine, key, content, act=act, read=read)

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 import sqlalchemy as sa
 
-from app.db.engine import upsert
+from app.db.engine import upsert, writing
 from app.db.tables import idempotency_keys, now
 from app.errors import InvalidInput
 from app.schemas.base import Schema
@@ -37,10 +37,10 @@ def once(
 ) -> Resource:
     """Commits `act` together with the key, or reads what the first request made."""
     if key is None:
-        with engine.begin() as connection:
+        with writing(engine) as connection, connection.begin():
             return act(connection)
     fingerprint = _fingerprint(content)
-    with engine.connect() as connection:
+    with writing(engine) as connection:
         while (first := _first_resource(connection, key, fingerprint)) is None:
             resource = act(connection)
             if _claim(connection, key, fingerprint, resource.id):
@@ -72,7 +72,7 @@ def _claim(
 
 
 def _fingerprint(content: Content) -> str:
-    """Of the parsed content, so that spacing, key order and the spelling of numbers do not count."""
+    """Of the parsed content, so spacing, key order and the spelling of numbers do not count."""
     digest = hashlib.sha256()
     for item in content:
         if isinstance(item, SpectraSet):

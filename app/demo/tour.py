@@ -1,0 +1,80 @@
+"""Calibrating and predicting through HTTP, as any client would, and showing the answers."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Any
+
+import httpx
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from app.demo.cases import Case, eem_case, nir_case
+
+_WAIT_SECONDS = 300
+
+
+def tour(url: str, key: str, folder: Path) -> None:
+    console = Console(highlight=False, markup=False, soft_wrap=False)
+    headers = {"Authorization": f"Bearer {key}"}
+    cases = [eem_case(), nir_case()]
+    with httpx.Client(
+        base_url=url, headers=headers, params={"wait": _WAIT_SECONDS}, timeout=None, trust_env=False
+    ) as client:
+        for case in cases:
+            _show(console, client, case)
+    (request := folder / "unknowns.json").write_text(json.dumps({"spectra": cases[0].unknowns}))
+    curl = f"curl -H 'Authorization: Bearer {key}'"
+    print(
+        "\nTo carry on, in another terminal:\n\n"
+        f"  {curl} -H 'Content-Type: application/json' -d {shlex.quote(f'@{request}')} "
+        f"{url}/v1/calibrations/{cases[0].name}/predictions\n"
+        f"  {curl} '{url}/v1/results?sample_id=unknown-1'\n\n"
+        f"Serving on {url}; see {url}/docs. Ctrl-C stops the demo and discards its data.",
+        flush=True,
+    )
+
+
+def _show(console: Console, client: httpx.Client, case: Case) -> None:
+    body = {"name": case.name, "spectra": case.standards, "approve": True}
+    calibration = _post(client, "/v1/calibrations", body)
+    url = f"/v1/calibrations/{case.name}/predictions"
+    prediction = _post(client, url, {"spectra": case.unknowns})
+    console.print(f"\n{case.name}: {case.description}", style="bold")
+    standards = len(case.standards["samples"])
+    console.print(f"Calibrated on {standards} standards with {calibration['method']['name']}.")
+    console.print(_table(case, prediction["results"]))
+    for summary in prediction["summary"]:
+        if summary["n"]:
+            console.print(
+                f"{summary['analyte']}: mean recovery {summary['mean_recovery_percent']:.1f} %, "
+                f"RMSEP {summary['rmsep']:.2g}"
+            )
+
+
+def _post(client: httpx.Client, url: str, body: dict[str, Any]) -> dict[str, Any]:
+    response = client.post(url, json=body)
+    if response.status_code != 201:
+        raise RuntimeError(f"POST {url} answered {response.status_code}: {response.text}")
+    return response.json()
+
+
+def _table(case: Case, results: list[dict[str, Any]]) -> Table:
+    true = {sample["id"]: sample["concentrations"] for sample in case.unknowns["samples"]}
+    table = Table("Sample", "Analyte", box=box.SIMPLE_HEAD)
+    for heading in ("True", "Found", "Unit", "Recovery"):
+        table.add_column(heading, justify="right")
+    table.add_column("Verdict")
+    for result in results:
+        recovery, reasons = result["recovery"], [reason["code"] for reason in result["reasons"]]
+        table.add_row(
+            result["sample_id"],
+            result["analyte"],
+            f"{true[result['sample_id']][result['analyte']]:.4f}",
+            result["reported"] or "-",
+            result["unit"],
+            f"{recovery['percent']:.1f} %" if recovery else "-",
+            " ".join([result["verdict"], *reasons]),
+        )
+    return table

@@ -1,0 +1,152 @@
+"""Jobs under cancellation, crashes and restarts. A frozen child holds a job in `running`."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+import psutil
+
+from tests.harness.calls import get, listed, refused, standards, submit, unique, unknowns
+from tests.harness.service import eventually
+from tests.support.payloads import calibrate, column, eems, predict
+
+
+def job_of(client, resource, **params):
+    return get(client, f"/v1/jobs/{resource['job_id']}", **params)
+
+
+def hold(process, client, **options):
+    """A calibration that is running in a frozen child, and that child."""
+    (child,) = process.children()
+    child.suspend()
+    calibration = submit(client, **options)
+    eventually(lambda: job_of(client, calibration)["status"] == "running")
+    return calibration, child
+
+
+def cancel(client, resource):
+    return client.post(f"/v1/jobs/{resource['job_id']}/cancel")
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_nothing_accepted_is_lost_when_the_service_is_killed(service):
+    first = service.serve()
+    stored = calibrate(first.client, standards())
+    answered = predict(first.client, stored, unknowns())
+    running, child = hold(first, first.client)
+    queued = submit(first.client)
+
+    first.stop(signal.SIGKILL)
+    child.resume()
+    eventually(lambda: has_ended(child))
+    client = service.serve().client
+
+    for accepted, starts in ((running, 2), (queued, 1)):
+        finished = get(client, f"/v1/calibrations/{accepted['id']}", wait=60)
+        assert (finished["state"], finished["standards"]) == ("approved", stored["standards"])
+        assert job_of(client, accepted)["starts"] == starts
+    assert get(client, f"/v1/predictions/{answered['id']}") == answered
+    again = predict(client, stored, unknowns())
+    assert column(again, "estimate").tolist() == column(answered, "estimate").tolist()
+
+
+def test_a_stop_answers_those_who_wait_and_the_job_resumes(service):
+    first = service.serve()
+    running, child = hold(first, first.client)
+    waiters = 50  # more than the API has threads
+    body = {"name": unique(), "spectra": standards()}
+
+    with ThreadPoolExecutor(waiters) as threads:
+        post = first.client.post
+        waiting = [
+            threads.submit(post, "/v1/calibrations?wait=3600", json=body) for _ in range(waiters)
+        ]
+        eventually(lambda: len(listed(first.client, "jobs", status="queued")) == waiters)
+        assert first.stop() == 0
+
+    assert {each.result().status_code for each in waiting} == {202}
+    assert has_ended(child)
+    assert "Traceback" not in first.output
+    client = service.serve().client
+    assert job_of(client, running, wait=60)["status"] == "succeeded"
+    eventually(lambda: len(listed(client, "jobs", status="succeeded")) == 1 + waiters)
+
+
+def test_a_crashed_job_runs_again_and_one_that_always_crashes_fails_alone(service):
+    process = service.serve()
+    client = process.client
+    unlucky, child = hold(process, client)
+    child.kill()
+    assert job_of(client, unlucky, wait=60).items() >= {"status": "succeeded", "starts": 2}.items()
+
+    doomed, _ = hold(process, client)
+
+    def kill_until_it_fails():
+        for each in process.children():
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+        return job_of(client, doomed)["error"]
+
+    assert eventually(kill_until_it_fails)["code"] == "worker_died"
+    assert calibrate(client, standards())["status"] == "succeeded"
+
+
+def test_workers_in_other_processes(service):
+    client = service.serve(workers=0).client
+    never_started = submit(client)
+    assert cancel(client, never_started).json()["status"] == "cancelled"
+    worker = service.work()
+    calibration = calibrate(client, standards())
+    assert job_of(client, never_started)["starts"] == 0
+
+    running, child = hold(worker, client)
+    assert predict(client, calibration, unknowns())["status"] == "succeeded"
+    assert cancel(client, running).json()["status"] == "cancelled"
+
+    eventually(lambda: has_ended(child))
+    assert calibrate(client, standards())["status"] == "succeeded"
+    assert cancel(client, running).status_code == 200
+    assert get(client, f"/v1/calibrations/{running['id']}")["analytes"] == []
+    refused(cancel(client, calibration), 409, "job_finished")
+    assert worker.stop(signal.SIGINT) == 0
+
+
+def test_an_approval_that_was_overtaken_is_dropped(service):
+    process, name = service.serve(), unique()
+    client = process.client
+    original = calibrate(client, standards(), name=name)
+
+    during_rollback, child = hold(process, client, name=name)
+    assert client.post(f"/v1/calibrations/{original['id']}/approve").status_code == 200
+    child.resume()
+    assert job_of(client, during_rollback, wait=60)["status"] == "succeeded"
+
+    slow, child = hold(process, client, name=name)
+    service.work()
+    calibrate(client, standards(), name=name)
+    child.resume()
+
+    assert job_of(client, slow, wait=60).items() >= {"status": "succeeded", "starts": 1}.items()
+    states = [each["state"] for each in listed(client, "calibrations", name=name)]
+    assert states == ["approved", "draft", "draft", "retired"]
+
+
+def test_a_long_job_shows_progress_and_can_be_cancelled(api):
+    noise = np.random.default_rng(0).normal(size=(20, 20, 20))
+    method = {"name": "swanrf", "components": 10, "starts": 100, "tolerance": 1e-15}
+    body = {"spectra": eems(range(250, 270), range(400, 420), noise), "scatter": "none"}
+    accepted = api.post("/v1/decompositions?wait=0", json=body | {"method": method}).json()
+
+    assert 0 < eventually(lambda: job_of(api, accepted)["progress"]) < 1
+    cancel(api, accepted)
+
+    cancelled = get(api, f"/v1/decompositions/{accepted['id']}")
+    assert (cancelled["status"], cancelled["profiles"]) == ("cancelled", None)
+    assert listed(api, "decompositions", status="cancelled")[0]["id"] == accepted["id"]
