@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
 import sys
@@ -17,6 +18,7 @@ from app.services.backend import Backend, open_backend
 from app.settings import Settings
 
 _SECONDS_TO_FINISH_REQUESTS = 10
+_SECONDS_TO_CLOSE = 8
 
 
 def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
@@ -63,8 +65,15 @@ def _prepare_process() -> None:
     threadpool_limits(1)  # requests run side by side, and their matrices are small
     gc.freeze()  # what was imported is never garbage
     for number in (signal.SIGINT, signal.SIGTERM):
-        # Leaving by an exception closes the backend. uvicorn passes the signal on when it is done.
-        signal.signal(number, lambda _number, _frame: sys.exit(0))
+        signal.signal(number, _stop)  # uvicorn takes it first, and passes it on when it is done
+
+
+def _stop(_number: int, _frame: object) -> None:
+    # DBOS's threads wait for ever on a database that is down. Leaving them loses nothing.
+    deadline = threading.Timer(_SECONDS_TO_CLOSE, os._exit, [1])
+    deadline.daemon = True
+    deadline.start()
+    sys.exit(0)  # an exception, so that the backend is closed on the way out
 
 
 def _listen(settings: Settings) -> socket.socket:

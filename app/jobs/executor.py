@@ -27,6 +27,7 @@ def running_jobs(
     """Jobs that the end of the block interrupts start again with the next executor."""
     with ExitStack() as stack:
         identity = stack.enter_context(executor_id(settings.data_dir / "executors"))
+        stack.callback(DBOS.destroy)  # after the children end, as it waits on the database
         pool = ChildPool(settings.workers)
         stack.callback(pool.close)
         _define_workflow(Runner(engine, pool, watcher), queue)
@@ -47,7 +48,6 @@ def running_jobs(
                 "log_level": "WARNING",
             }
         )
-        stack.callback(DBOS.destroy)
         DBOS.launch()
         queue.runs_here = True
         stack.callback(setattr, queue, "runs_here", False)
@@ -72,8 +72,10 @@ def _define_workflow(runner: Runner, queue: JobQueue) -> None:
     def attempt(job_id: str) -> None:
         try:
             runner.attempt(job_id)
-        except PoolClosed:
-            raise _Interrupted from None
+        except (PoolClosed, *WORTH_RETRYING):
+            if runner.pool.closed:
+                raise _Interrupted from None
+            raise
 
     @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)
     def run_job(job_id: str) -> None:

@@ -66,7 +66,7 @@ class Child:
 class ChildPool:
     def __init__(self, size: int) -> None:
         self._lock = threading.Lock()
-        self._closed = False
+        self.closed = False
         self._children = {Child() for _ in range(size)}
         self._idle: SimpleQueue[Child] = SimpleQueue()
         for child in self._children:
@@ -89,7 +89,7 @@ class ChildPool:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self.closed = True
             for child in self._children:
                 child.kill()
 
@@ -98,7 +98,7 @@ class ChildPool:
         with self._lock:
             if child.is_alive():
                 return child
-            if self._closed:
+            if self.closed:
                 raise PoolClosed
             self._children.add(replacement := Child())
             self._children.remove(child)

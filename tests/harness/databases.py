@@ -26,3 +26,17 @@ def fresh(name):
             yield sa.make_url(server).set(database=database).render_as_string(hide_password=False)
         finally:
             connection.execute(f"DROP DATABASE {database} WITH (FORCE)")
+
+
+@contextmanager
+def outage(url):
+    """Cuts every connection to one PostgreSQL database, and refuses new ones."""
+    database = sa.make_url(url).database
+    with psycopg.connect(os.environ["ASSAYD_TEST_POSTGRES_URL"], autocommit=True) as connection:
+        connection.execute(f"ALTER DATABASE {database} ALLOW_CONNECTIONS false")
+        connection.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s",
+            [database],
+        )
+        yield
+        connection.execute(f"ALTER DATABASE {database} ALLOW_CONNECTIONS true")

@@ -6,7 +6,9 @@ from contextlib import suppress
 
 import numpy as np
 import psutil
+import pytest
 
+from tests.harness import databases
 from tests.harness.calls import get, listed, refused, standards, submit, unique, unknowns
 from tests.harness.service import eventually
 from tests.support.payloads import calibrate, column, eems, predict
@@ -136,6 +138,24 @@ def test_an_approval_that_was_overtaken_is_dropped(service):
     assert job_of(client, slow, wait=60).items() >= {"status": "succeeded", "starts": 1}.items()
     states = [each["state"] for each in listed(client, "calibrations", name=name)]
     assert states == ["approved", "draft", "draft", "retired"]
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_a_database_outage_neither_loses_a_job_nor_blocks_a_stop(service):
+    process = service.serve()
+    client = process.client
+    running, child = hold(process, client)
+
+    with databases.outage(service.database_url):
+        child.resume()
+        process.expect("automatically retried")
+        refused(client.get("/health"), 503, "database_unavailable")
+    assert job_of(client, running, wait=60)["status"] == "succeeded"
+
+    _, child = hold(process, client)
+    with databases.outage(service.database_url):
+        process.stop()
+    assert has_ended(child)
 
 
 def test_a_long_job_shows_progress_and_can_be_cancelled(api):
