@@ -10,13 +10,12 @@ from starlette.concurrency import run_in_threadpool
 from app.api.problems import problem
 from app.schemas.base import Schema
 from app.schemas.resources import Computed, JobState
+from app.schemas.tasks import UNFINISHED
 from app.services.backend import Backend
 
 Argument = TypeVar("Argument")
 Found = TypeVar("Found")
 Reader = Callable[[sa.Connection, str], JobState]
-
-_UNFINISHED = ("queued", "running")
 
 
 def json_response(body: Schema, status: int = 200, location: str | None = None) -> Response:
@@ -56,7 +55,7 @@ async def _settle(
 ) -> Response:
     def at_once() -> Response | JobState:
         resource = first()
-        return resource if wait and resource.status in _UNFINISHED else respond(resource)
+        return resource if wait and resource.status in UNFINISHED else respond(resource)
 
     found = await run_in_threadpool(at_once)
     if isinstance(found, Response):

@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 
 from app.errors import TooLarge, Unauthenticated
 from app.schemas.base import Label
-from app.schemas.queries import NoQuery, ReadQuery, SubmitQuery
+from app.schemas.queries import ActionQuery, NoQuery, ReadQuery, SubmitQuery
 from app.services.backend import Backend
 from app.services.idempotency import IdempotencyKey
 
@@ -58,7 +58,11 @@ async def _body(request: Request) -> bytes:
     return b"".join(chunks)
 
 
-async def refuse_query(_query: Annotated[NoQuery, Query()]) -> None:
+async def _no_job(_query: Annotated[ActionQuery, Query()]) -> None:
+    """For POSTs that finish at once."""
+
+
+async def _no_query(_query: Annotated[NoQuery, Query()]) -> None:
     """For routes that take no query parameters."""
 
 
@@ -70,4 +74,5 @@ Id = Annotated[Label, Path()]
 Ref = Annotated[Label, Path(description="An id, or a name, which means its approved version.")]
 ReadWait = Annotated[ReadQuery, Query()]
 SubmitWait = Annotated[SubmitQuery, Query()]
-NO_QUERY = [Depends(refuse_query)]
+NO_QUERY = [Depends(_no_query)]
+NO_JOB = [Depends(_no_job)]

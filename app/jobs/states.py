@@ -5,9 +5,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from app.db.tables import jobs, now
-from app.schemas.tasks import Failure
-
-UNFINISHED = ("queued", "running")
+from app.schemas.tasks import UNFINISHED, Failure
 
 
 def start(connection: sa.Connection, job_id: str) -> sa.Row[Any] | None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import sqlalchemy as sa
 
 from app.db.tables import jobs
-from app.jobs.states import UNFINISHED
+from app.schemas.tasks import UNFINISHED
 
 _POLL_SECONDS = 0.05
 

@@ -7,9 +7,9 @@ from pydantic import AfterValidator, Field
 
 from app.schemas.base import Label, Schema
 from app.schemas.prediction_reports import Verdict
-from app.schemas.resources import State, Status
+from app.schemas.resources import State
 from app.schemas.spectra_set import Kind
-from app.schemas.tasks import JobKind
+from app.schemas.tasks import JobKind, Status
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -25,6 +25,11 @@ Seconds = Annotated[float, Field(ge=0, le=3600)]
 
 class NoQuery(Schema):
     pass
+
+
+class ActionQuery(Schema):
+    wait: Seconds = 0
+    """Accepted as on every POST, though this one has no job to wait for."""
 
 
 class ReadQuery(Schema):

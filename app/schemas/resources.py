@@ -12,9 +12,8 @@ from app.schemas.prediction_reports import PredictionOverview, Quantity
 from app.schemas.samples import Role
 from app.schemas.spectra import SetDescription
 from app.schemas.spectra_set import Kind
-from app.schemas.tasks import Failure, JobKind
+from app.schemas.tasks import Failure, JobKind, Status
 
-Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 State = Literal["draft", "approved", "retired"]
 Item = TypeVar("Item")
 

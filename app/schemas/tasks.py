@@ -5,6 +5,8 @@ from typing import Literal
 from app.schemas.base import Schema
 from app.schemas.prediction_reports import EarlierResult
 
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+UNFINISHED: tuple[Status, ...] = ("queued", "running")
 JobKind = Literal["calibration", "prediction", "decomposition"]
 
 

@@ -17,6 +17,7 @@ from app.schemas.resources import (
     Page,
 )
 from app.schemas.specifications import CalibrationSpecification
+from app.schemas.tasks import UNFINISHED
 from app.services import datasets, jobs
 from app.services.backend import Backend
 from app.services.idempotency import IdempotencyKey, once
@@ -156,7 +157,7 @@ def _fitted(version: Fields) -> Fields:
     if (status := version["status"]) == "succeeded":
         return version
     waiting = f"Wait for it with GET /v1/calibrations/{version['id']}?wait=30."
-    remedy = waiting if status in ("queued", "running") else "Post the calibration again."
+    remedy = waiting if status in UNFINISHED else "Post the calibration again."
     raise Conflict(
         "calibration_not_fitted",
         f"{_title(version)} has no model, as the status of its job is '{status}'. {remedy}",

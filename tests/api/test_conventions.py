@@ -47,7 +47,7 @@ def test_the_openapi_document_is_valid_and_complete(document, operations):
             assert list(response["content"]) == [media], path
             assert response["content"][media]["schema"], path
         if method == "post":
-            assert "Idempotency-Key" in [each["name"] for each in operation["parameters"]], path
+            assert {"Idempotency-Key", "wait"} <= {p["name"] for p in operation["parameters"]}, path
 
 
 def test_the_examples_work_and_every_answer_fits_its_schema(client, document, operations):

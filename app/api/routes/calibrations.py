@@ -4,7 +4,7 @@ from fastapi import APIRouter, Query, Response
 
 from app.api import bodies
 from app.api.answers import answer, answer_submission, answer_when_finished, json_response
-from app.api.dependencies import NO_QUERY, Body, Id, Once, ReadWait, Ref, Services, SubmitWait
+from app.api.dependencies import NO_JOB, Body, Id, Once, ReadWait, Ref, Services, SubmitWait
 from app.api.openapi import problems, submission
 from app.schemas.parts import part
 from app.schemas.queries import CalibrationQuery
@@ -45,7 +45,7 @@ async def read_calibration(backend: Services, ref: Ref, query: ReadWait) -> Resp
 
 
 @router.post(
-    "/{id}/approve", response_model=Calibration, responses=problems(404, 409), dependencies=NO_QUERY
+    "/{id}/approve", response_model=Calibration, responses=problems(404, 409), dependencies=NO_JOB
 )
 def approve_calibration(backend: Services, id: Id, key: Once) -> Response:
     """Makes this the version that its name means, and retires the one approved before."""
@@ -53,7 +53,7 @@ def approve_calibration(backend: Services, id: Id, key: Once) -> Response:
 
 
 @router.post(
-    "/{id}/retire", response_model=Calibration, responses=problems(404, 409), dependencies=NO_QUERY
+    "/{id}/retire", response_model=Calibration, responses=problems(404, 409), dependencies=NO_JOB
 )
 def retire_calibration(backend: Services, id: Id, key: Once) -> Response:
     """Takes a version out of use, until it is approved again. Its results stay."""

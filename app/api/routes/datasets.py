@@ -4,7 +4,7 @@ from fastapi import APIRouter, Query, Response
 
 from app.api import bodies
 from app.api.answers import answer, json_response
-from app.api.dependencies import NO_QUERY, Body, Id, Once, Services, SubmitWait
+from app.api.dependencies import NO_JOB, NO_QUERY, Body, Id, Once, Services
 from app.api.openapi import problems
 from app.schemas.queries import PageQuery
 from app.schemas.resources import Dataset, Page
@@ -14,9 +14,11 @@ from app.services import datasets
 router = APIRouter(prefix="/datasets", tags=["datasets"])
 
 
-@router.post("", status_code=201, response_model=Dataset, responses=problems(400, 413))
-def create_dataset(backend: Services, body: Body, key: Once, _query: SubmitWait) -> Response:
-    """Stores spectra, for other requests to name by `dataset_id`. There is no job to wait for."""
+@router.post(
+    "", status_code=201, response_model=Dataset, responses=problems(400, 413), dependencies=NO_JOB
+)
+def create_dataset(backend: Services, body: Body, key: Once) -> Response:
+    """Stores spectra, for other requests to name by `dataset_id`."""
     dataset = datasets.create(backend, to_set(bodies.DATASET.parse(body)), key)
     return json_response(dataset, 201, f"/v1/datasets/{dataset.id}")
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from app.api.answers import answer, answer_when_finished, json_response
-from app.api.dependencies import NO_QUERY, Id, Once, ReadWait, Services
+from app.api.dependencies import NO_JOB, Id, Once, ReadWait, Services
 from app.api.openapi import problems
 from app.schemas.queries import JobQuery
 from app.schemas.resources import Job, Page
@@ -24,9 +24,7 @@ async def read_job(backend: Services, id: Id, query: ReadWait) -> Response:
     return await answer_when_finished(backend, jobs.read, id, query.wait)
 
 
-@router.post(
-    "/{id}/cancel", response_model=Job, responses=problems(404, 409), dependencies=NO_QUERY
-)
+@router.post("/{id}/cancel", response_model=Job, responses=problems(404, 409), dependencies=NO_JOB)
 def cancel_job(backend: Services, id: Id, key: Once) -> Response:
     """Stops a queued or running job. Nothing that it computed is stored."""
     return json_response(jobs.cancel(backend, id, key))
