@@ -1,5 +1,6 @@
 """Fitting, finding, approving and retiring calibrations."""
 
+from collections.abc import Callable
 from functools import partial
 
 import sqlalchemy as sa
@@ -103,21 +104,11 @@ def is_version_of(column: sa.ColumnElement[str], ref: str | None) -> sa.ColumnEl
 
 
 def approve(backend: Backend, calibration_id: str, key: IdempotencyKey | None) -> Calibration:
-    def act(connection: sa.Connection) -> Calibration:
-        version = _fitted(find(connection, _STANDING, "calibration", calibration_id))
-        versions.approve(connection, version["name"], version["version"])
-        return read(connection, calibration_id)
-
-    return once(backend.engine, key, [], act=act, read=read)
+    return _change_state(backend, calibration_id, key, versions.approve)
 
 
 def retire(backend: Backend, calibration_id: str, key: IdempotencyKey | None) -> Calibration:
-    def act(connection: sa.Connection) -> Calibration:
-        version = _fitted(find(connection, _STANDING, "calibration", calibration_id))
-        versions.retire(connection, version["name"], version["version"])
-        return read(connection, calibration_id)
-
-    return once(backend.engine, key, [], act=act, read=read)
+    return _change_state(backend, calibration_id, key, versions.retire)
 
 
 def choose_for_prediction(connection: sa.Connection, ref: str) -> CalibrationUse:
@@ -130,6 +121,20 @@ def choose_for_prediction(connection: sa.Connection, ref: str) -> CalibrationUse
         )
     reference = build(CalibrationReference, version)
     return CalibrationUse(calibration=reference, calibration_state=version["state"])
+
+
+def _change_state(
+    backend: Backend,
+    calibration_id: str,
+    key: IdempotencyKey | None,
+    change: Callable[[sa.Connection, str, int], None],
+) -> Calibration:
+    def act(connection: sa.Connection) -> Calibration:
+        version = _fitted(find(connection, _STANDING, "calibration", calibration_id))
+        change(connection, version["name"], version["version"])
+        return read(connection, calibration_id)
+
+    return once(backend.engine, key, [], act=act, read=read)
 
 
 def _standing(connection: sa.Connection, ref: str) -> Fields:
