@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.analysis.contract import Standards
-from app.analysis.corrections import correct, fit_corrections
+from app.analysis.corrections import fit_corrections
 from app.analysis.methods import fit_method
 from app.analysis.model import Analyte, Model
 from app.analysis.stored_model import StoredModel
@@ -17,12 +17,17 @@ from app.solvers.types import Progress
 def calibrate(
     spectra: SpectraSet, specification: CalibrationSpecification, progress: Progress
 ) -> tuple[CalibrationReport, StoredModel]:
-    corrections = fit_corrections(spectra, specification)
-    corrected, notes = correct(corrections, spectra)
+    corrections, corrected, notes = fit_corrections(spectra, specification)
     fitted = fit_method(_standards(corrected), specification, progress)
     analytes = [Analyte(name=a.name, unit=a.unit, range=a.range) for a in fitted.report.analytes]
     model = Model(analytes=analytes, corrections=corrections, predictor=fitted.predictor)
-    report = fitted.report.model_copy(update={"notes": notes + fitted.report.notes})
+    report = fitted.report.model_copy(
+        update={
+            "scatter": corrections.scatter,
+            "preprocessing": specification.preprocessing or [],
+            "notes": notes + fitted.report.notes,
+        }
+    )
     return report, model.pack()
 
 

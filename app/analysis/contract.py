@@ -5,7 +5,7 @@ Methods work on the solution as measured: dilution, units, limits and recoveries
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from app.analysis.stored_model import State
 from app.schemas.calibration_reports import CalibrationReport
@@ -57,12 +57,19 @@ class Estimates:
     degrees_of_freedom: Array
     blank_error: Array | None
     """The standard error had the sample held no analyte; None where limits mean nothing."""
+    blank_degrees_of_freedom: Array | None = None
+    """Where they differ from the estimate's."""
+    noise_error: Array | None = None
+    """The random part of `blank_error`, where that also allows for bias. It sets the LOQ."""
     findings: list[Finding] = field(default_factory=list)
     diagnostics: dict[str, Array] = field(default_factory=dict)
 
 
 class Predictor(State):
     """A method's fitted state. Subclasses carry a literal `family`, which tells them apart."""
+
+    skips_missing_cells: ClassVar[bool] = False
+    """Whether it can do without cells that the standards had, such as wider scatter."""
 
     @abstractmethod
     def predict(self, unknowns: Unknowns, progress: Progress) -> list[Estimates]:

@@ -2,20 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar, get_args
+from typing import Annotated, Generic, Literal, TypeVar, get_args
+
+from pydantic import Field
 
 from app.analysis.contract import Fitted, Standards
 from app.analysis.first_order import pls
+from app.analysis.trilinear import calibration as second_order
+from app.analysis.trilinear import decomposition as trilinear
+from app.analysis.trilinear.predictor import TrilinearPredictor
 from app.errors import InvalidInput
 from app.schemas import methods as options
 from app.schemas.base import Schema
 from app.schemas.catalogue import CatalogueEntry
 from app.schemas.decomposition_reports import DecompositionReport
+from app.schemas.preprocessing import Crop
 from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
 from app.schemas.spectra_set import Kind, SpectraSet
 from app.solvers.types import Progress
 
-AnyPredictor = pls.PlsPredictor
+AnyPredictor = Annotated[pls.PlsPredictor | TrilinearPredictor, Field(discriminator="family")]
 
 Calibrator = Callable[[Standards, CalibrationSpecification, Progress], Fitted]
 Decomposer = Callable[[SpectraSet, DecompositionSpecification, Progress], DecompositionReport]
@@ -37,9 +43,18 @@ def _auto(
 
 _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     options.Auto: Method(get_args(Kind), _auto),
+    options.ParafacCalibration: Method(("eem",), second_order.fit),
+    options.SwanrfCalibration: Method(("eem",), second_order.fit),
+    options.AtldCalibration: Method(("eem",), second_order.fit),
+    options.DtldCalibration: Method(("eem",), second_order.fit),
     options.Pls: Method(("spectrum",), pls.fit),
 }
-_DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {}
+_DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {
+    options.Parafac: Method(("eem",), trilinear.decompose),
+    options.Swanrf: Method(("eem",), trilinear.decompose),
+    options.Atld: Method(("eem",), trilinear.decompose),
+    options.Dtld: Method(("eem",), trilinear.decompose),
+}
 
 
 def fit_method(
@@ -60,6 +75,7 @@ def catalogue() -> list[CatalogueEntry]:
     return [
         *(_entry(schema, "calibration", row.kinds) for schema, row in _CALIBRATIONS.items()),
         *(_entry(schema, "decomposition", row.kinds) for schema, row in _DECOMPOSITIONS.items()),
+        _entry(Crop, "preprocessing", ("eem",)),
     ]
 
 

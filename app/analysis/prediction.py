@@ -58,7 +58,9 @@ def predict(
 ) -> PredictionReport:
     check(model, spectra)
     check_spikes(spectra, earlier)
-    corrected, notes = correct(model.corrections, spectra)
+    corrected, notes = correct(
+        model.corrections, spectra, widen_scatter=model.predictor.skips_missing_cells
+    )
     samples = corrected.header.samples
     unknowns = Unknowns([sample.id for sample in samples], corrected.values)
     estimates = model.predictor.predict(unknowns, progress)

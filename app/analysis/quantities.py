@@ -38,15 +38,15 @@ def quantify(
     """
     dilution = np.array([sample.dilution for sample in samples])
     value, error = estimates.value * dilution, estimates.standard_error * dilution
-    quantiles = _t_quantiles(estimates.degrees_of_freedom)
-    half_width = quantiles[0] * error
-    blank_error = math.nan if estimates.blank_error is None else estimates.blank_error
-    critical = quantiles[1] * blank_error * dilution
-    lod = 2 * critical
-    loq = np.maximum(10 * blank_error * dilution, lod)
+    half_width = _student(estimates.degrees_of_freedom, 0.975) * error
+    critical, lod, loq = (limit * dilution for limit in _limits(estimates))
     usable = np.abs(value) + half_width < _LARGEST_RESULT
     qualifiers = _qualifiers(value, lod, loq, np.outer(analyte.range, dilution))
-    findings = [*estimates.findings, *_range_findings(analyte, qualifiers)]
+    findings = [
+        *estimates.findings,
+        *_limit_findings(value, error, lod, loq),
+        *_range_findings(analyte, qualifiers),
+    ]
     verdicts, reasons = _verdicts(findings, usable)
 
     rows = [row for row, sample in enumerate(samples) if sample.is_quantified]
@@ -93,10 +93,45 @@ def quantify(
     return results, summarise(analyte.name, comparisons, rejected=rejections)
 
 
-def _t_quantiles(degrees_of_freedom: Array) -> Array:
-    """Student's t at 97.5 % and 95 %, (2, samples). It is slow, and samples mostly share it."""
+def _student(degrees_of_freedom: Array, probability: float) -> Array:
+    """Student's quantile. It is slow to compute, and samples mostly share their freedom."""
     distinct, inverse = np.unique(degrees_of_freedom, return_inverse=True)
-    return stdtrit(distinct.astype(float), [[0.975], [0.95]])[:, inverse]
+    return stdtrit(distinct.astype(float), probability)[inverse]
+
+
+def _limits(estimates: Estimates) -> tuple[Array, Array, Array]:
+    """The critical level, the LOD and the LOQ as measured; NaN where they mean nothing."""
+    if (blank := estimates.blank_error) is None:
+        nothing = np.full(len(estimates.value), np.nan)
+        return nothing, nothing, nothing
+    freedom, noise = estimates.blank_degrees_of_freedom, estimates.noise_error
+    critical = blank * _student(estimates.degrees_of_freedom if freedom is None else freedom, 0.95)
+    return (
+        critical,
+        2 * critical,
+        np.maximum(10 * (blank if noise is None else noise), 2 * critical),
+    )
+
+
+def _limit_findings(value: Array, error: Array, lod: Array, loq: Array) -> list[Finding]:
+    limit = np.where(value < lod, lod, loq)
+    return [
+        Finding(
+            "inconclusive",
+            "rejected",
+            "The estimate is too uncertain to report, either as a value or as below a limit.",
+            np.where(
+                value < loq, value + 2 * error > 2 * limit, (value >= loq) & (2 * error > value)
+            ),
+        ),
+        Finding(
+            "negative_estimate",
+            "rejected",
+            "The estimate is below zero by far more than its error, so the model does not suit "
+            "this sample. Check the blank.",
+            value < -np.maximum(2 * lod, 4 * error),
+        ),
+    ]
 
 
 def _qualifiers(value: Array, lod: Array, loq: Array, bounds: Array) -> list[Qualifier]:

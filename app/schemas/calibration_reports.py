@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from app.schemas.base import Reason, Schema
-from app.schemas.decomposition_reports import Profiles, TrilinearDiagnostics
+from app.schemas.decomposition_reports import Profiles, TrilinearDiagnostics, TrilinearFigures
 from app.schemas.specifications import CalibrationSpecification
 
 
@@ -53,4 +53,6 @@ class CalibrationOverview(CalibrationSpecification):
 class CalibrationReport(CalibrationOverview):
     standards: list[StandardFit] = Field(default_factory=list)
     profiles: Profiles | None = None
+    fit: TrilinearFigures | None = None
+    """Trilinear methods: the fit of the standards, each scaled by its own noise."""
     diagnostics: TrilinearDiagnostics | None = None

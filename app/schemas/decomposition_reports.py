@@ -29,8 +29,27 @@ class TrilinearFigures(Schema):
     """100 for trilinear data; far lower with too many components."""
 
 
-class TrilinearDiagnostics(TrilinearFigures):
-    pass
+class SampleDiagnostics(Schema):
+    sample_id: str
+    leverage: float
+    """How much this sample alone decides the model, from 0 to 1."""
+    residual_sum_of_squares: float
+    outlier: bool
+    """The model describes it far worse than the other samples."""
+
+
+class TrilinearDiagnostics(Schema):
+    starts: int
+    agreeing_starts: int
+    """How many starts reached the best fit."""
+    degeneracy: float
+    """The lowest triple congruence of two components. Below -0.85 they cancel each other."""
+    split_half_congruence: float | None
+    """The worst agreement between profiles from two halves of the samples, which should be 0.95
+    or more. Null where there are too few samples to split."""
+    samples: list[SampleDiagnostics]
+    scan: list[TrilinearFigures]
+    """Each count that was tried."""
 
 
 class DecompositionOverview(DecompositionSpecification, TrilinearFigures):
@@ -43,3 +62,4 @@ class DecompositionOverview(DecompositionSpecification, TrilinearFigures):
 
 class DecompositionReport(DecompositionOverview):
     profiles: Profiles | None = None
+    diagnostics: TrilinearDiagnostics | None = None

@@ -12,6 +12,7 @@ MOST_LATENT_VARIABLES = 100
 TrilinearCount = Annotated[int, Field(strict=True, ge=1, le=MOST_TRILINEAR_COMPONENTS)]
 LatentCount = Annotated[int, Field(strict=True, ge=1, le=MOST_LATENT_VARIABLES)]
 InterferentCount = Annotated[int, Field(strict=True, ge=0, le=MOST_TRILINEAR_COMPONENTS)]
+IterationCount = Annotated[int, Field(strict=True, ge=1, le=100_000)]
 Seed = Annotated[int, Field(strict=True, ge=0, lt=2**32)]
 
 
@@ -25,13 +26,15 @@ class Trilinear(Schema):
     name: str
     components: TrilinearCount | None = None
     """Chosen from the data when absent. In a calibration, the components in the standards."""
+    scan_up_to: TrilinearCount | None = None
+    """Also fits every count from one to this, and reports each under `diagnostics.scan`."""
 
 
 class IterativeTrilinear(Trilinear):
     starts: Annotated[int, Field(strict=True, ge=1, le=100)] = 4
     """The first start is direct and the others are random. The best fit is kept."""
     seed: Seed = 0
-    max_iterations: Annotated[int, Field(strict=True, ge=1, le=100_000)] = 3000
+    max_iterations: IterationCount = 3000
     tolerance: Annotated[float, Field(strict=True, gt=0, lt=1)] = 1e-6
     """The relative change of the residual sum of squares at which a fit stops."""
 
@@ -46,7 +49,8 @@ class Parafac(IterativeTrilinear):
 
     name: Literal["parafac"] = "parafac"
     nonnegative: StrictBool = False
-    """Keeps the profiles at or above zero."""
+    """Keeps the profiles and scores at or above zero. An unknown's estimate keeps its sign."""
+    max_iterations: IterationCount = 300
 
 
 class Swanrf(TruncatedTrilinear):
@@ -75,9 +79,6 @@ class SecondOrder(Schema):
 class ParafacCalibration(SecondOrder, Parafac):
     """Second-order calibration on a least-squares trilinear decomposition."""
 
-    nonnegative: StrictBool = True
-    """Keeps the spectral profiles at or above zero. Estimates keep their sign."""
-
 
 class SwanrfCalibration(SecondOrder, Swanrf):
     """Second-order calibration by self-weighted alternating normalised residue fitting."""
@@ -101,8 +102,6 @@ class Pls(Schema):
     """How they are chosen: the fewest whose error is not clearly above the least, or the least."""
 
 
-CalibrationMethod = Annotated[
-    Auto | ParafacCalibration | SwanrfCalibration | AtldCalibration | DtldCalibration | Pls,
-    Field(discriminator="name"),
-]
+TrilinearCalibration = ParafacCalibration | SwanrfCalibration | AtldCalibration | DtldCalibration
+CalibrationMethod = Annotated[Auto | TrilinearCalibration | Pls, Field(discriminator="name")]
 DecompositionMethod = Annotated[Parafac | Swanrf | Atld | Dtld, Field(discriminator="name")]

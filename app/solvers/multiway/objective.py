@@ -1,5 +1,6 @@
 """The least-squares loss of a trilinear model over the observed cells. Nothing is imputed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from app.solvers.types import Array, Mask
 # noise. A faint pull towards zero in the hidden cells stops that, and vanishes with the noise.
 _HIDDEN_WEIGHT = 0.03  # times the noise's share of the data
 _MOST_HIDDEN_WEIGHT = 1e-4
-_SAMPLES_AT_ONCE = 64
+_CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -64,17 +65,25 @@ def observe(values: Array) -> Observations:
     return Observations(unfolded, weights, holes, total, complete=False)
 
 
-def residual_squares(values: Array, factors: Factors) -> Array:
-    """Each sample's residual sum of squares over its observed cells."""
-    unfolded, basis = values.reshape(len(values), -1), factors.patterns()
-    sums = np.empty(len(values))
-    for start in range(0, len(values), _SAMPLES_AT_ONCE):
-        rows = slice(start, start + _SAMPLES_AT_ONCE)
-        residual = factors.scores[rows] @ basis
-        residual -= unfolded[rows]
-        residual *= residual
-        sums[rows] = np.fmax(residual, 0, out=residual).sum(axis=1)  # fmax drops NaN
-    return sums
+def residual_blocks(
+    data: Observations, factors: Factors, start: int = 0
+) -> Iterator[tuple[slice, Array, Mask]]:
+    """Some samples at a time: their rows, their residuals (zero where missing), and their masks."""
+    basis, seen, shape = factors.patterns(), data.seen.ravel(), (-1, *data.weights.shape)
+    step = _CELLS_AT_ONCE // seen.size + 1
+    for first in range(start, len(data.unfolded), step):
+        rows = slice(first, min(first + step, len(data.unfolded)))
+        residual = data.unfolded[rows] - factors.scores[rows] @ basis
+        observed = np.broadcast_to(seen, residual.shape)
+        if data.holes is not None:
+            observed = observed & (data.holes[rows].toarray() == 0)
+        if not data.complete:
+            residual *= observed
+        yield rows, residual.reshape(shape), observed.reshape(shape)
+
+
+def residual_sum_of_squares(data: Observations, factors: Factors) -> float:
+    return sum(float(np.vdot(block, block)) for _, block, _ in residual_blocks(data, factors))
 
 
 class Point:

@@ -6,6 +6,7 @@ promising are finished on the whole array.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from app.solvers.multiway.objective import (
     Observations,
     Point,
     observe,
-    residual_squares,
+    residual_sum_of_squares,
 )
 from app.solvers.multiway.starts import compressed, core_fits
 from app.solvers.multiway.trilinear import TrilinearFit, congruence, largest_first, upright
@@ -33,8 +34,13 @@ class _Start:
     copies: int = 1
 
 
-def parafac(
-    values: Array,
+def parafac(values: Array, components: int, **options: Any) -> TrilinearFit:
+    """Fits (samples, first, second), in which NaN is missing. See `fit_observations`."""
+    return fit_observations(observe(values), components, **options)
+
+
+def fit_observations(
+    data: Observations,
     components: int,
     *,
     nonnegative: bool = False,
@@ -44,8 +50,7 @@ def parafac(
     max_iterations: int = 300,
     progress: Progress = no_progress,
 ) -> TrilinearFit:
-    """Fits (samples, first, second), in which NaN is missing. Components come largest first."""
-    data = observe(values)
+    """The best fit over the starts. Components come largest first."""
     constraints = Constraints(nonnegative_profiles=nonnegative, nonnegative_scores=nonnegative)
     found = core_fits(compressed(data, components), components, count=starts, seed=seed)
     distinct = _distinct(sorted(found, key=lambda each: each[0]))
@@ -64,7 +69,7 @@ def parafac(
     factors = largest_first(point.factors)
     return TrilinearFit(
         factors,
-        residual_sum_of_squares=float(residual_squares(values, factors).sum()),
+        residual_sum_of_squares=residual_sum_of_squares(data, factors),
         iterations=distinct[best].iterations + fits[best].iterations,
         converged=fits[best].converged,
         starts=starts,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.solvers.multiway.compression import Compressed, compress, pseudo_samples
-from app.solvers.multiway.dtld import direct_profiles
+from app.solvers.multiway.eigenproblem import direct_profiles
 from app.solvers.multiway.gauss_newton import descend
 from app.solvers.multiway.missing import interpolated
 from app.solvers.multiway.objective import UNCONSTRAINED, Observations, Point, observe

@@ -12,7 +12,7 @@ import numpy as np
 
 from app.solvers.least_squares import restricted_inverse
 from app.solvers.multiway.noise import noise_levels, roughness
-from app.solvers.preprocessing.scatter import LINES, Bands, offsets, scatter_mask, widest
+from app.solvers.preprocessing.scatter import LINES, offsets, scatter_mask, widest
 from app.solvers.types import Array
 
 _WIDTHS_NM = 1.2 * 1.55 ** np.arange(6)  # standard deviations
@@ -29,6 +29,15 @@ _UNSEEN_RAYLEIGH_NM = 18.0
 
 
 @dataclass(frozen=True)
+class _Band:
+    low: float
+    high: float
+    width: float = _WIDEST_LONE_RAMAN_NM
+    sign: float = 0
+    """Negative where a blank took away too much; zero if unknown."""
+
+
+@dataclass(frozen=True)
 class _Ridge:
     width: float
     shift: float
@@ -41,7 +50,8 @@ def find_scatter(
 ) -> dict[str, tuple[float, float]]:
     """The bands of (samples, excitation, emission) that stand out of the noise.
 
-    First-order Rayleigh is extended over all shorter emission, where nothing can fluoresce.
+    Cells below the first Rayleigh band are kept: their zeros pin down where an unknown
+    interferent does not emit, which can double the selectivity of an analyte close to the line.
     """
     near = {
         line: distance
@@ -52,16 +62,17 @@ def find_scatter(
         return {}
     bands: dict[str, tuple[float, float]] = {}
     for landscape in _telling_landscapes(values):
-        found: dict[str, tuple[float, float]] = {}
+        found: dict[str, _Band] = {}
         for line, distance in near.items():
-            rest = np.where(scatter_mask(found, excitation, emission), np.nan, landscape)
-            if band := _band(line, rest, distance, _widest_ridge(line, found)):
+            rest = np.where(scatter_mask(_spans(found), excitation, emission), np.nan, landscape)
+            if band := _band(line, rest, distance, found.get(line.replace("raman", "rayleigh"))):
                 found[line] = band
-        bands = widest(bands, found)
-    if "rayleigh_1" in bands:
-        low, high = bands["rayleigh_1"]
-        bands["rayleigh_1"] = (min(low, float(math.floor(near["rayleigh_1"].min()))), high)
+        bands = widest(bands, _spans(found))
     return bands
+
+
+def _spans(found: dict[str, _Band]) -> dict[str, tuple[float, float]]:
+    return {line: (band.low, band.high) for line, band in found.items()}
 
 
 def _telling_landscapes(values: Array) -> list[Array]:
@@ -74,30 +85,25 @@ def _telling_landscapes(values: Array) -> list[Array]:
     return [*(values[row] for row in sorted(chosen)), some.mean(axis=0)]
 
 
-def _widest_ridge(line: str, found: Bands) -> float:
-    """Raman is faint and lies under the fluorescence, so only the slits can vouch for a wide one."""
-    if "rayleigh" in line:
-        return math.inf
-    return max(_WIDEST_LONE_RAMAN_NM, found.get(line.replace("raman", "rayleigh"), (0, 0))[1] / 3)
-
-
-def _band(
-    line: str, landscape: Array, distance: Array, widest_ridge: float
-) -> tuple[float, float] | None:
+def _band(line: str, landscape: Array, distance: Array, rayleigh: _Band | None) -> _Band | None:
     crossing = np.flatnonzero((distance[:, 0] <= -_FLANK_NM) & (distance[:, -1] >= _FLANK_NM))
     if len(crossing) < _FEWEST_SCANS:
         # The line only clips a corner: too little to judge by, and little to lose.
-        return (-_UNSEEN_RAYLEIGH_NM, _UNSEEN_RAYLEIGH_NM) if "rayleigh" in line else None
+        return _Band(-_UNSEEN_RAYLEIGH_NM, _UNSEEN_RAYLEIGH_NM) if "rayleigh" in line else None
     if zeroed := _zeroed_band(landscape[crossing], distance[crossing]):
         return zeroed
     scans = crossing[:: len(crossing) // (_MOST_SCANS + 1) + 1]
+    # Raman is faint and lies under fluorescence, so its Rayleigh band vouches for width and sign.
+    like = rayleigh or _Band(0, 0, _WIDEST_LONE_RAMAN_NM if "raman" in line else math.inf)
     step = float(np.median(np.diff(distance[0])))
 
     def best_of(widths: Array) -> _Ridge:
-        ridges = [_fit_ridge(landscape, distance, scans, width, step) for width in widths]
+        ridges = [
+            _fit_ridge(landscape, distance, scans, width, step, like.sign) for width in widths
+        ]
         return max(ridges, key=lambda each: each.evidence)
 
-    ridge = best_of(np.unique(np.maximum(np.minimum(_WIDTHS_NM, widest_ridge), 0.3 * step)))
+    ridge = best_of(np.unique(np.maximum(np.minimum(_WIDTHS_NM, like.width), 0.3 * step)))
     if not ridge.evidence:
         return None
     ridge = best_of(np.maximum(ridge.width * 1.2 ** np.arange(-1, 2), 0.3 * step))
@@ -105,14 +111,14 @@ def _band(
     noise = 1.48 * np.median(rough[~np.isnan(rough)]) if np.isfinite(rough).any() else 0.0
     fluorescence = np.fmax.reduce(np.abs(landscape[np.abs(distance) > 4 * ridge.width]), initial=0)
     # Out to where the flank sinks into the noise, or is nothing beside the fluorescence.
-    contrast = np.clip(ridge.height / max(noise, _NEGLIGIBLE * fluorescence, 1e-200), 8, 1e4)
+    contrast = np.clip(abs(ridge.height) / max(noise, _NEGLIGIBLE * fluorescence, 1e-200), 8, 1e4)
     reach = 1.05 * ridge.width * math.sqrt(2 * math.log(contrast))
     least = _LEAST_RAYLEIGH_NM if "rayleigh" in line else 0
     low, high = min(ridge.shift - reach, -least), max(ridge.shift + reach, least)
-    return float(math.floor(low)), float(math.ceil(high))
+    return _Band(float(math.floor(low)), float(math.ceil(high)), ridge.width, np.sign(ridge.height))
 
 
-def _zeroed_band(scans: Array, distance: Array) -> tuple[float, float] | None:
+def _zeroed_band(scans: Array, distance: Array) -> _Band | None:
     """The band that an instrument has overwritten with zeros, which are no measurement."""
     live = np.sort(distance[(scans != 0) & ~np.isnan(scans)])
     zeros = distance[scans == 0]
@@ -121,11 +127,12 @@ def _zeroed_band(scans: Array, distance: Array) -> tuple[float, float] | None:
     inside = zeros[(zeros > low) & (zeros < high)]
     if len(inside) < len(scans) or not live.size:
         return None
-    return float(math.floor(inside.min())), float(math.ceil(inside.max()))
+    high = float(math.ceil(inside.max()))
+    return _Band(max(float(math.floor(inside.min())), -max(high, _UNSEEN_RAYLEIGH_NM)), high)
 
 
 def _fit_ridge(
-    landscape: Array, distance: Array, scans: Array, width: float, step: float
+    landscape: Array, distance: Array, scans: Array, width: float, step: float, expected_sign: float
 ) -> _Ridge:
     """The best ridge of this width; its evidence is zero unless the scans agree on one."""
     reach = max(3 * width + 4, 4.5 * step)
@@ -157,7 +164,7 @@ def _fit_ridge(
     doubt = np.sqrt(misfit / np.maximum(freedom, 1) / norms + (0.3 * mimic * level) ** 2)
     t = np.where((freedom > 1) & (norms > 1e-2), heights / (doubt + 1e-200), 0)
 
-    sign = np.sign(np.clip(t, -_CLEAR, _CLEAR).sum(axis=0))
+    sign = expected_sign or np.sign(np.clip(t, -_CLEAR, _CLEAR).sum(axis=0))
     agreed = ((t * sign > _CLEAR).sum(axis=0) >= max(3, len(scans) / 4)) & (
         (t * sign > 0).mean(axis=0) >= 0.7
     )
@@ -165,8 +172,8 @@ def _fit_ridge(
     best = int(evidence.argmax())
     if abs(_SHIFTS_NM[best]) == _SHIFTS_NM[-1]:
         evidence *= 0  # the flank of something further off
-    clear = np.abs(heights[:, best]) * (np.abs(t[:, best]) > _CLEAR)
-    return _Ridge(width, _SHIFTS_NM[best], clear.max(), evidence[best])
+    clear = heights[:, best] * ((t * sign)[:, best] > _CLEAR)
+    return _Ridge(width, _SHIFTS_NM[best], clear[np.abs(clear).argmax()], evidence[best])
 
 
 def _level_beside(landscape: Array, distance: Array, scans: Array, width: float) -> Array:

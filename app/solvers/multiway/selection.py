@@ -1,0 +1,62 @@
+"""How many components a set of samples holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.solvers.multiway.diagnostics import DEGENERATE, degeneracy
+from app.solvers.multiway.misfit import Misfit, is_needed, measure_misfit
+from app.solvers.multiway.objective import Observations
+from app.solvers.multiway.trilinear import TrilinearFit, congruence
+from app.solvers.types import Array
+
+_PATIENCE = 2
+_SAME_SHAPE = 0.98
+
+
+@dataclass(frozen=True)
+class Trial:
+    fit: TrilinearFit
+    misfit: Misfit
+
+
+def try_count(data: Observations, fit: TrilinearFit) -> Trial:
+    return Trial(fit, measure_misfit(data, fit.factors))
+
+
+def most_components(shape: tuple[int, ...]) -> int:
+    """The most that can be unique and have a direct solution. One sample resolves only one."""
+    return min(shape[1:]) if shape[0] > 1 else 1
+
+
+def choose_components(
+    data: Observations, fit: Callable[[int], TrilinearFit], *, fewest: int, most: int
+) -> tuple[Trial, list[Trial]]:
+    """The trial with as many components as the data need, and all that were tried."""
+    chosen = try_count(data, fit(fewest))
+    trials = [chosen]
+    for count in range(fewest + 1, most + 1):
+        before = trials[-1].misfit.pooled()
+        if not before.structured[0] or count > chosen.fit.factors.components + _PATIENCE:
+            break
+        trials.append(trial := try_count(data, fit(count)))
+        after = trial.misfit.pooled()
+        # A faint component counts when it leaves nothing behind and is nobody's twin.
+        completes = chosen is trials[-2] and not after.structured[0] and _is_distinct(trial.fit)
+        if is_needed(before, after)[0] or completes:
+            chosen = trial
+    return chosen, trials
+
+
+def _is_distinct(fit: TrilinearFit) -> bool:
+    factors = fit.factors
+    return (
+        fit.converged
+        and degeneracy(factors) > DEGENERATE
+        and all(_closest(way) < _SAME_SHAPE for way in (factors.first, factors.second))
+    )
+
+
+def _closest(profiles: Array) -> float:
+    return float(np.abs(np.triu(congruence(profiles, profiles), 1)).max())

@@ -1,0 +1,48 @@
+"""One reading from several rungs, with their disagreement carried into its variance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from app.solvers.second_order.ladder import Rung
+from app.solvers.second_order.readings import Readings, read
+from app.solvers.second_order.reference import Reference
+from app.solvers.types import Array
+
+_DISSENT_WEIGHT = 0.25
+_CHANCE = 4.0  # in variances: two standard errors
+
+
+def consensus(rungs: list[Rung], reference: Reference, weights: Array) -> Readings:
+    """Too few components give a plain misfit, and too many let an interferent take over the
+    analyte, which its variance shows. So the rungs from the last needed one up are averaged by
+    their precision."""
+    levels = np.arange(len(rungs))[:, None]
+    lowest = (np.array([rung.needed for rung in rungs]) * levels).max(axis=0)
+    used = np.arange(lowest.min(), len(rungs))
+    readings = [read(rungs[level], reference, weights) for level in used]
+    stack = Readings(*map(np.array, zip(*(each.arrays() for each in readings), strict=True)))
+
+    level = used[:, None, None]
+    plausible = (level == lowest[:, None]) | ((level > lowest[:, None]) & stack.converged)
+    variance = np.where(np.isfinite(stack.variance + stack.value), stack.variance, np.inf)
+    precision = plausible / (variance + 1e-300)
+    precision = np.where(precision.any(axis=0), precision, level == lowest[:, None])
+    share = precision / precision.max(axis=0)
+    share /= share.sum(axis=0)
+
+    def mean(each: Array) -> Array:
+        return np.where(share > 0, share * each, 0).sum(axis=0)
+
+    value = mean(stack.value)
+    squares = (stack.value - value) ** 2
+    # A model that is imprecise, yet disagrees beyond its own error, still counts for something.
+    dissent = np.fmax.reduce(squares - _CHANCE * variance, axis=0, where=plausible, initial=0)
+    best = share.argmax(axis=0)[None]
+    chosen = Readings(*(np.take_along_axis(each, best, axis=0)[0] for each in stack.arrays()))
+    return replace(
+        chosen,
+        value=value,
+        disagreement=chosen.disagreement + np.maximum(mean(squares), _DISSENT_WEIGHT * dissent),
+        misfit=mean(stack.misfit),
+    )

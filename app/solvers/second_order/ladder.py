@@ -1,0 +1,131 @@
+"""Fitting unknowns together with the standards, with one more interferent on each rung."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.solvers.multiway.diagnostics import matching
+from app.solvers.multiway.gauss_newton import Descent, descend
+from app.solvers.multiway.misfit import Misfit, is_needed, measure_misfit
+from app.solvers.multiway.objective import Constraints, Observations, Point, residual_blocks
+from app.solvers.multiway.parafac import feasible_point
+from app.solvers.multiway.starts import compressed, core_fits
+from app.solvers.second_order.reference import Reference
+from app.solvers.types import Array, Mask
+
+MOST_INTERFERENTS = 8
+_PATIENCE = 2
+_FIRST_ITERATIONS = 15
+
+Profiles = tuple[Array, Array]
+
+
+@dataclass(frozen=True)
+class Search:
+    interferents: int | None = None
+    """Chosen from the data when None."""
+    nonnegative: bool = False
+    tolerance: float = 1e-6
+    max_iterations: int = 300
+
+
+@dataclass(frozen=True)
+class Rung:
+    interferents: int
+    fits: list[Descent]
+    """One for each start, the best first."""
+    misfit: Misfit
+    """Of the unknowns, as are the masks below."""
+    needed: Mask
+    """Where the rung below plainly lacked a component."""
+
+
+def climb(data: Observations, reference: Reference, search: Search) -> list[Rung]:
+    """The rungs worth weighing. The first rows of `data` are the reference's samples."""
+    rungs: list[Rung] = []
+    last_useful = 0
+    for rung in _rungs(data, reference, search):
+        if search.interferents is not None:
+            if rung.interferents == search.interferents:
+                return [rung]
+            continue
+        if rung.needed.any() or (rungs and _halves_misfit(rungs[-1].misfit, rung.misfit)):
+            last_useful = rung.interferents
+        rungs.append(rung)
+        settled = not rung.misfit.structured.any() and not rung.misfit.pooled().structured[0]
+        if settled or rung.interferents == min(last_useful + _PATIENCE, MOST_INTERFERENTS):
+            break
+    return rungs
+
+
+def _halves_misfit(before: Misfit, after: Misfit) -> bool:
+    return bool(after.pooled().smooth[0] < 0.5 * before.pooled().smooth[0])
+
+
+def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator[Rung]:
+    standards, expected = len(reference.samples), (reference.first, reference.second)
+    count = reference.first.shape[1]
+    holes = None if data.holes is None else data.holes[standards:]
+    unknowns = replace(data, unfolded=data.unfolded[standards:], holes=holes)
+    starts, below = [expected], None
+
+    def improve(point: Point, iterations: int) -> Descent:
+        limit = min(iterations, search.max_iterations)
+        return descend(point, tolerance=10 * search.tolerance, max_iterations=limit)
+
+    for extra in range(min(data.weights.shape) - count + 1):
+        present = np.ones((len(data.unfolded), count + extra), bool)
+        present[:standards, count:] = False
+        constraints = Constraints(search.nonnegative, present=present if extra else None)
+        fits = [improve(feasible_point(data, constraints, *s), _FIRST_ITERATIONS) for s in starts]
+        fits.sort(key=lambda fit: fit.point.loss)
+        misfit = measure_misfit(data, fits[0].point.factors, standards)
+        if not fits[0].converged:
+            # A spare component crawls for ever, and only a needed one is worth waiting for.
+            matters = search.interferents == extra or _needed(below, misfit).any()
+            fits[0] = improve(
+                fits[0].point, search.max_iterations if matters else _FIRST_ITERATIONS
+            )
+            misfit = measure_misfit(data, fits[0].point.factors, standards)
+        yield Rung(extra, fits, misfit, _needed(below, misfit))
+        best, below = fits[0].point, misfit
+        # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
+        starts = [
+            _joined((best.first, best.second), _largest_left_over(best, standards)),
+            _joined(expected, _resolved(unknowns, extra + 1)),
+            _reordered(_resolved(data, count + extra + 1), expected),
+        ]
+
+
+def _needed(below: Misfit | None, misfit: Misfit) -> Mask:
+    if below is None:
+        return np.ones(len(misfit.signal), bool)
+    return is_needed(below, misfit) | is_needed(below.pooled(), misfit.pooled())
+
+
+def _joined(left: Profiles, right: Profiles) -> Profiles:
+    return np.hstack([left[0], right[0]]), np.hstack([left[1], right[1]])
+
+
+def _resolved(data: Observations, components: int) -> Profiles:
+    return next(core_fits(compressed(data, components), components, count=1, seed=0))[1:3]
+
+
+def _largest_left_over(point: Point, start: int) -> Profiles:
+    worst = max(
+        (
+            sample
+            for _, block, _ in residual_blocks(point.data, point.factors, start)
+            for sample in block
+        ),
+        key=lambda sample: np.vdot(sample, sample),
+    )
+    left, _, right = np.linalg.svd(worst, full_matrices=False)
+    return left[:, :1], right[:1].T
+
+
+def _reordered(found: Profiles, expected: Profiles) -> Profiles:
+    matched = matching(found, *expected)[0]
+    order = np.r_[matched, np.setdiff1d(np.arange(found[0].shape[1]), matched)]
+    return found[0][:, order], found[1][:, order]

@@ -1,0 +1,120 @@
+"""What one fit of standards and unknowns says about each analyte in each unknown."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from app.solvers.multiway.trilinear import congruence, patterns
+from app.solvers.second_order.influence import score_errors
+from app.solvers.second_order.ladder import Rung
+from app.solvers.second_order.reference import Reference
+from app.solvers.types import Array
+
+_SIZE_PER_BEND = 5.0
+_RIVAL_LOSS = 9.0  # in noise variances: three standard errors
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Arrays of (unknowns, analytes). Variances are in squared concentration."""
+
+    value: Array
+    noise_variance: Array
+    misfit_variance: Array
+    disagreement: Array
+    """The variance between fits that the data cannot choose among."""
+    sensitivity: Array
+    """Net signal per unit of concentration."""
+    selectivity: Array
+    noise_share: Array
+    noise: Array
+    """The root mean square residual, in units of the signal."""
+    misfit: Array
+    """The smooth part of the residual, as a fraction of the signal."""
+    profile_match: Array
+    interferents: Array
+    converged: Array
+
+    @property
+    def variance(self) -> Array:
+        return self.noise_variance + self.misfit_variance + self.disagreement
+
+    @property
+    def size_variance(self) -> Array:
+        """An effect that bends a spectrum, as an inner filter does, changes its size several
+        times more, and no residual shows that part."""
+        return (_SIZE_PER_BEND * self.misfit * self.value) ** 2
+
+    @classmethod
+    def blank(cls, unknowns: int, analytes: int) -> Self:
+        return cls(*(np.full((unknowns, analytes), np.nan) for _ in fields(cls)))
+
+    def of_analyte(self, at: int) -> "Readings":
+        return Readings(*(each[:, at] for each in self.arrays()))
+
+    def arrays(self) -> list[Array]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def replaced(self, rows: Array, other: Self) -> "Readings":
+        """These readings, with the given rows taken from `other`, which has only those."""
+        merged = [np.array(each) for each in self.arrays()]
+        for into, new in zip(merged, other.arrays(), strict=True):
+            into[rows] = new
+        return Readings(*merged)
+
+
+def concentrations(reference: Reference, scores: Array, weights: Array) -> tuple[Array, Array]:
+    """From the analytes' scores in the reference's samples and then the weighted unknowns:
+    the concentrations (unknowns, analytes), and each analyte's slope."""
+    standards = len(reference.samples)
+    solvers = np.array([line.solver for line in reference.lines])
+    intercept, slope = np.einsum("apl,la->pa", solvers, scores[:standards])
+    slope = np.where(slope == 0, np.nan, slope)
+    return (scores[standards:] / weights[:, None] - intercept) / slope, slope
+
+
+def profile_match(reference: Reference, first: Array, second: Array, seen: Array) -> Array:
+    """The congruence of each analyte's fitted pattern with its stored one, over `seen` cells."""
+    stored = patterns(
+        *(way[:, reference.components] for way in (reference.first, reference.second))
+    )
+    found = patterns(first, second)
+    return np.abs(congruence(stored.T[seen.ravel()], found.T[seen.ravel()]).diagonal())
+
+
+def read(rung: Rung, reference: Reference, weights: Array) -> Readings:
+    point, components = rung.fits[0].point, reference.components
+    value, slope = concentrations(reference, point.scores[:, components], weights)
+    solvers = np.array([line.solver for line in reference.lines])
+    baselines = weights[:, None, None] * (solvers[:, 0] + value[:, :, None] * solvers[:, 1])
+    errors = score_errors(point, components, start=len(reference.samples), baselines=baselines)
+    scale = (weights[:, None] * slope) ** -2.0
+
+    misfit = rung.misfit.pooled()
+    slack = _RIVAL_LOSS * misfit.residual[0] / max(misfit.cells[0], 1)
+    rivals = [
+        concentrations(reference, fit.point.scores[:, components], weights)[0]
+        for fit in rung.fits
+        if fit.point.loss <= point.loss + slack
+    ]
+    noise = np.sqrt(rung.misfit.residual / np.maximum(rung.misfit.cells, 1)) / weights
+    match = profile_match(
+        reference, point.first[:, components], point.second[:, components], point.data.seen
+    )
+    return Readings(
+        *np.broadcast_arrays(
+            value,
+            errors.noise_variance * scale,
+            errors.misfit_variance * scale,
+            ((np.array(rivals) - value) ** 2).max(axis=0) / 4,
+            errors.selectivity * np.abs(slope),
+            errors.selectivity,
+            errors.noise_share,
+            noise[:, None],
+            rung.misfit.relative[:, None],
+            match,
+            float(rung.interferents),
+            rung.fits[0].converged,
+        )
+    )

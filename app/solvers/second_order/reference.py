@@ -1,0 +1,49 @@
+"""The standards, reduced to what predicting needs however many there were."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.solvers.multiway.compression import pseudo_samples
+from app.solvers.multiway.trilinear import Factors
+from app.solvers.statistics.line import Line
+from app.solvers.types import Array, Indices
+
+_SPARE_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Reference:
+    samples: Array
+    """Weighted combinations of the standards and backgrounds; NaN where none was observed."""
+    first: Array
+    second: Array
+    """The profiles of every component expected in an unknown."""
+    components: Array
+    """Which of those is each analyte."""
+    lines: list[Line]
+    """One for each analyte, whose `solver` takes the scores of `samples`."""
+
+
+def build_reference(
+    weighted: Array,
+    weights: Array,
+    factors: Factors,
+    components: Indices,
+    lines: list[tuple[Indices, Line]],
+) -> Reference:
+    """`factors` fit the `weighted` standards. Each line comes with the rows it was fitted to."""
+    missing = np.isnan(weighted)
+    filled = np.where(missing, factors.reconstruct(), weighted)
+    hidden = missing.all(axis=0)
+    filled[:, hidden] = 0
+    samples, mixing = pseudo_samples(filled, factors.components + _SPARE_SAMPLES)
+    samples[:, hidden] = np.nan
+    to_scores = mixing / weights[:, None]
+    return Reference(
+        samples,
+        factors.first,
+        factors.second,
+        components,
+        [replace(line, solver=line.solver @ to_scores[rows]) for rows, line in lines],
+    )
