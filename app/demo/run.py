@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 from app.demo.tour import tour
+from app.errors import CannotStart
 from app.server import serve
 from app.services.keys import new_key
 from app.settings import Settings
@@ -39,4 +40,4 @@ def run_demo(port: int) -> None:
             serve(settings, start_tour)
         finally:
             if failures:
-                raise failures[0]
+                raise CannotStart("demo_failed", f"The demo did not finish: {failures[0]}")
