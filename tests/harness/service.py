@@ -30,6 +30,7 @@ def eventually(condition):
 def environment(**variables):
     """Ours without any assayd settings, and `variables` that are not None."""
     inherited = {name: v for name, v in os.environ.items() if not name.startswith("ASSAYD_")}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of many processes compiles everything
     return inherited | {name: str(v) for name, v in variables.items() if v is not None}
 
 
