@@ -1,12 +1,20 @@
 """What is known about a sample besides its spectrum."""
 
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AwareDatetime, Field, JsonValue, model_validator
+from pydantic import AwareDatetime, BeforeValidator, Field, JsonValue, model_validator
 
 from app.schemas.base import Label, Number, PositiveNumber, Schema
 
 Role = Literal["sample", "solvent_blank", "background", "qc", "qc_blank"]
+
+
+def _refuse_number(value: object) -> object:
+    """A bare number would be read as seconds since 1970, whatever it counted."""
+    if re.fullmatch(r"[-+.\d]+", str(value)):
+        raise ValueError("should be a time with its zone, such as 2026-03-01T09:30:00Z")
+    return value
 
 
 class Spike(Schema):
@@ -55,7 +63,7 @@ class SampleInfo(Schema):
     quantified."""
     absorbance: Absorbance | None = None
     instrument: Label | None = None
-    measured_at: AwareDatetime | None = None
+    measured_at: Annotated[AwareDatetime, BeforeValidator(_refuse_number)] | None = None
     metadata: dict[str, JsonValue] | None = None
     """The caller's own fields, returned untouched."""
 

@@ -34,7 +34,7 @@ class Assay:
     def standards(self, count):
         concentrations = np.zeros((count, self.excitation.shape[1]))
         for analyte in range(self.analytes):
-            concentrations[:, analyte] = self.rng.permutation(np.linspace(0.05, 1, count))
+            concentrations[:, analyte] = np.roll(np.linspace(0.05, 1, count), 2 * analyte)
         return concentrations
 
     def unknowns(self, count):

@@ -39,6 +39,7 @@ def fit(
         method,
         fewest=method.components or len(standards.analytes),
         fixed=method.components is not None and not has_background,
+        weights=weights,
         progress=progress,
     )
     weighted = resolution.chosen.fit.factors
@@ -52,7 +53,12 @@ def fit(
         for at, component in enumerate(components.tolist())
     ]
     reference = build_reference(
-        resolution.values, weights, weighted, components, [(each.rows, each.line) for each in lines]
+        resolution.values,
+        weights,
+        weighted,
+        components,
+        [(each.rows, each.line) for each in lines],
+        resolution.chosen.misfit,
     )
     method = method.model_copy(update={"components": method.components or factors.components})
     figures = description.figures(resolution.data, resolution.chosen)

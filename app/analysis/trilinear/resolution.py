@@ -49,7 +49,13 @@ def check_resolvable(values: Array, samples: Sequence[SampleInfo]) -> None:
 
 
 def resolve(
-    values: Array, method: options.Trilinear, *, fewest: int, fixed: bool, progress: Progress
+    values: Array,
+    method: options.Trilinear,
+    *,
+    fewest: int,
+    fixed: bool,
+    weights: Array | None = None,
+    progress: Progress,
 ) -> Resolution:
     """With `fewest` components if `fixed`, and otherwise with as many more as the data need."""
     most = most_components(values.shape)
@@ -76,7 +82,7 @@ def resolve(
     count, notes = fewest, []
     if not fixed:
         chosen, tried = choose_components(
-            data, _least_squares(data), fewest=fewest, most=min(most, _MOST_CHOSEN)
+            data, _least_squares(data), fewest=fewest, most=min(most, _MOST_CHOSEN), weights=weights
         )
         count = chosen.fit.factors.components
         notes.append(f"{count} component(s) were chosen: one more would not be a real one.")

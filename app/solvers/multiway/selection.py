@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.solvers.multiway.diagnostics import DEGENERATE, degeneracy
-from app.solvers.multiway.misfit import Misfit, is_needed, measure_misfit
+from app.solvers.multiway.misfit import BLEMISH, Misfit, is_needed, measure_misfit
 from app.solvers.multiway.objective import Observations
 from app.solvers.multiway.trilinear import TrilinearFit, congruence
 from app.solvers.types import Array
@@ -31,9 +31,18 @@ def most_components(shape: tuple[int, ...]) -> int:
 
 
 def choose_components(
-    data: Observations, fit: Callable[[int], TrilinearFit], *, fewest: int, most: int
+    data: Observations,
+    fit: Callable[[int], TrilinearFit],
+    *,
+    fewest: int,
+    most: int,
+    weights: Array | None = None,
 ) -> tuple[Trial, list[Trial]]:
-    """The trial with as many components as the data need, and all that were tried."""
+    """The trial with as many components as the data need, and all that were tried.
+
+    With the `weights` that its samples were multiplied by, the set is one of standards. A
+    component that is a mere blemish on those would be too loosely fixed to help with unknowns.
+    """
     chosen = try_count(data, fit(fewest))
     trials = [chosen]
     for count in range(fewest + 1, most + 1):
@@ -44,6 +53,9 @@ def choose_components(
         after = trial.misfit.pooled()
         # A faint component counts when it leaves nothing behind and is nobody's twin.
         completes = chosen is trials[-2] and not after.structured[0] and _is_distinct(trial.fit)
+        if completes and weights is not None:
+            gain = (chosen.misfit.residual - trial.misfit.residual) @ weights**-2
+            completes = gain > BLEMISH**2 * (trial.misfit.signal @ weights**-2)
         if is_needed(before, after)[0] or completes:
             chosen = trial
     return chosen, trials

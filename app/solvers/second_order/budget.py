@@ -8,7 +8,7 @@ from app.solvers.second_order.readings import Readings
 from app.solvers.statistics.line import Line
 from app.solvers.types import Array
 
-_NOISE_FREEDOM = 200.0  # noise is measured on the many cells under the net analyte signal
+_NOISE_FREEDOM = 60.0  # noise is measured on the few cells that carry the net analyte signal
 _MODEL_FREEDOM = 10.0  # a smooth residual holds only a few independent waves
 
 
@@ -46,6 +46,6 @@ def error_budget(readings: Readings, line: Line) -> Budget:
 
 def _combined(*parts: tuple[Array, float]) -> tuple[Array, Array]:
     """The standard error, and Welch and Satterthwaite's degrees of freedom."""
-    total = sum(variance for variance, _ in parts) + np.float64(1e-300)
+    total = sum((variance for variance, _ in parts), np.array(1e-300))
     spread = sum((variance / total) ** 2 / freedom for variance, freedom in parts)
-    return np.sqrt(total), 1 / np.maximum(spread, 1 / _NOISE_FREEDOM)
+    return np.sqrt(total), 1 / np.maximum(spread, 1e-3)

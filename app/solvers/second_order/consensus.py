@@ -9,6 +9,7 @@ from app.solvers.second_order.readings import Readings, read
 from app.solvers.second_order.reference import Reference
 from app.solvers.types import Array
 
+_MOST_DISTORTION = 5.0  # times the misfit of the standards
 _DISSENT_WEIGHT = 0.25
 _CHANCE = 4.0  # in variances: two standard errors
 
@@ -38,11 +39,15 @@ def consensus(rungs: list[Rung], reference: Reference, weights: Array) -> Readin
     squares = (stack.value - value) ** 2
     # A model that is imprecise, yet disagrees beyond its own error, still counts for something.
     dissent = np.fmax.reduce(squares - _CHANCE * variance, axis=0, where=plausible, initial=0)
+    # On a real instrument, what the optional components took may have been a distortion.
+    absorbed = (stack.misfit * (level == lowest[:, None])).sum(axis=0)
     best = share.argmax(axis=0)[None]
     chosen = Readings(*(np.take_along_axis(each, best, axis=0)[0] for each in stack.arrays()))
     return replace(
         chosen,
         value=value,
         disagreement=chosen.disagreement + np.maximum(mean(squares), _DISSENT_WEIGHT * dissent),
-        misfit=mean(stack.misfit),
+        misfit=np.maximum(
+            mean(stack.misfit), np.minimum(absorbed, _MOST_DISTORTION * reference.misfit)
+        ),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.solvers.multiway.diagnostics import matching
 from app.solvers.multiway.gauss_newton import Descent, descend
-from app.solvers.multiway.misfit import Misfit, is_needed, measure_misfit
+from app.solvers.multiway.misfit import PLAIN, Misfit, is_needed, measure_misfit
 from app.solvers.multiway.objective import Constraints, Observations, Point, residual_blocks
 from app.solvers.multiway.parafac import feasible_point
 from app.solvers.multiway.starts import compressed, core_fits
@@ -16,6 +16,7 @@ from app.solvers.types import Array, Mask
 
 MOST_INTERFERENTS = 8
 _PATIENCE = 2
+_PLAIN_PER_USUAL = 10.0
 _FIRST_ITERATIONS = 15
 
 Profiles = tuple[Array, Array]
@@ -39,6 +40,8 @@ class Rung:
     """Of the unknowns, as are the masks below."""
     needed: Mask
     """Where the rung below plainly lacked a component."""
+    gain: Array
+    """How much of the residual sum of squares the last component took."""
 
 
 def climb(data: Observations, reference: Reference, search: Search) -> list[Rung]:
@@ -53,10 +56,14 @@ def climb(data: Observations, reference: Reference, search: Search) -> list[Rung
         if rung.needed.any() or (rungs and _halves_misfit(rungs[-1].misfit, rung.misfit)):
             last_useful = rung.interferents
         rungs.append(rung)
-        settled = not rung.misfit.structured.any() and not rung.misfit.pooled().structured[0]
+        settled = _is_usual(rung.misfit, reference) and _is_usual(rung.misfit.pooled(), reference)
         if settled or rung.interferents == min(last_useful + _PATIENCE, MOST_INTERFERENTS):
             break
     return rungs
+
+
+def _is_usual(misfit: Misfit, reference: Reference) -> bool:
+    return not (misfit.structured & (misfit.relative >= reference.misfit)).any()
 
 
 def _halves_misfit(before: Misfit, after: Misfit) -> bool:
@@ -72,7 +79,12 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
 
     def improve(point: Point, iterations: int) -> Descent:
         limit = min(iterations, search.max_iterations)
-        return descend(point, tolerance=10 * search.tolerance, max_iterations=limit)
+        fit = descend(point, tolerance=10 * search.tolerance, max_iterations=limit)
+        # Expected components are free to change places with each other.
+        first, second = fit.point.first, fit.point.second
+        order = matching((first[:, :count], second[:, :count]), *expected)[0]
+        order = np.r_[order, count : first.shape[1]]
+        return replace(fit, point=fit.point.moved_to(first[:, order], second[:, order]))
 
     for extra in range(min(data.weights.shape) - count + 1):
         present = np.ones((len(data.unfolded), count + extra), bool)
@@ -83,12 +95,13 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         misfit = measure_misfit(data, fits[0].point.factors, standards)
         if not fits[0].converged:
             # A spare component crawls for ever, and only a needed one is worth waiting for.
-            matters = search.interferents == extra or _needed(below, misfit).any()
+            matters = search.interferents == extra or _needed(below, misfit, reference).any()
             fits[0] = improve(
                 fits[0].point, search.max_iterations if matters else _FIRST_ITERATIONS
             )
             misfit = measure_misfit(data, fits[0].point.factors, standards)
-        yield Rung(extra, fits, misfit, _needed(below, misfit))
+        gain = (np.inf if below is None else below.residual) - misfit.residual
+        yield Rung(extra, fits, misfit, _needed(below, misfit, reference), gain)
         best, below = fits[0].point, misfit
         # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
         starts = [
@@ -98,10 +111,14 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         ]
 
 
-def _needed(below: Misfit | None, misfit: Misfit) -> Mask:
+def _needed(below: Misfit | None, misfit: Misfit, reference: Reference) -> Mask:
     if below is None:
         return np.ones(len(misfit.signal), bool)
-    return is_needed(below, misfit) | is_needed(below.pooled(), misfit.pooled())
+    # The closer the standards are to trilinear, the fainter a structure can be taken as real.
+    plain = min(PLAIN, _PLAIN_PER_USUAL * reference.misfit)
+    return is_needed(below, misfit, plain=plain) | is_needed(
+        below.pooled(), misfit.pooled(), plain=plain
+    )
 
 
 def _joined(left: Profiles, right: Profiles) -> Profiles:

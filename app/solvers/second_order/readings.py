@@ -11,7 +11,9 @@ from app.solvers.second_order.ladder import Rung
 from app.solvers.second_order.reference import Reference
 from app.solvers.types import Array
 
-_SIZE_PER_BEND = 5.0
+_SIZE_PER_BEND = 8.0
+_HIDDEN_WAVES = 5.0  # independent ones, in a smooth error
+_FAINTNESS = 8.0
 _RIVAL_LOSS = 9.0  # in noise variances: three standard errors
 
 
@@ -83,6 +85,14 @@ def profile_match(reference: Reference, first: Array, second: Array, seen: Array
     return np.abs(congruence(stored.T[seen.ravel()], found.T[seen.ravel()]).diagonal())
 
 
+def _faintness(rung: Rung) -> float:
+    """First-order errors are too small when the last interferent barely rises above the noise
+    that its profiles could have fitted. This factor on the variance restores the coverage."""
+    misfit, points = rung.misfit.pooled(), sum(rung.fits[0].point.data.weights.shape)
+    noise_fitted = points * misfit.residual[0] / max(misfit.cells[0], 1)
+    return 1 + min(_FAINTNESS * noise_fitted / max(rung.gain.sum(), 1e-300), 3)
+
+
 def read(rung: Rung, reference: Reference, weights: Array) -> Readings:
     point, components = rung.fits[0].point, reference.components
     value, slope = concentrations(reference, point.scores[:, components], weights)
@@ -98,6 +108,10 @@ def read(rung: Rung, reference: Reference, weights: Array) -> Readings:
         for fit in rung.fits
         if fit.point.loss <= point.loss + slack
     ]
+    # Spare components can soak up the instrument's usual misfit, but not undo its effect.
+    hidden = (
+        reference.misfit**2 * rung.misfit.signal[:, None] / _HIDDEN_WAVES / errors.selectivity**2
+    )
     noise = np.sqrt(rung.misfit.residual / np.maximum(rung.misfit.cells, 1)) / weights
     match = profile_match(
         reference, point.first[:, components], point.second[:, components], point.data.seen
@@ -105,14 +119,14 @@ def read(rung: Rung, reference: Reference, weights: Array) -> Readings:
     return Readings(
         *np.broadcast_arrays(
             value,
-            errors.noise_variance * scale,
-            errors.misfit_variance * scale,
+            errors.noise_variance * scale * _faintness(rung),
+            np.maximum(errors.misfit_variance, hidden) * scale,
             ((np.array(rivals) - value) ** 2).max(axis=0) / 4,
             errors.selectivity * np.abs(slope),
             errors.selectivity,
             errors.noise_share,
             noise[:, None],
-            rung.misfit.relative[:, None],
+            np.maximum(rung.misfit.relative, reference.misfit)[:, None],
             match,
             float(rung.interferents),
             rung.fits[0].converged,

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.solvers.multiway.compression import pseudo_samples
+from app.solvers.multiway.misfit import Misfit
 from app.solvers.multiway.trilinear import Factors
 from app.solvers.statistics.line import Line
 from app.solvers.types import Array, Indices
 
 _SPARE_SAMPLES = 3
+_MOST_MISFIT = 0.01  # more than this is the standards' own fault, and their line shows it
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Reference:
     """Which of those is each analyte."""
     lines: list[Line]
     """One for each analyte, whose `solver` takes the scores of `samples`."""
+    misfit: float
+    """How far the standards are from trilinear, as a fraction of their signal."""
 
 
 def build_reference(
@@ -31,6 +35,7 @@ def build_reference(
     factors: Factors,
     components: Indices,
     lines: list[tuple[Indices, Line]],
+    misfit: Misfit,
 ) -> Reference:
     """`factors` fit the `weighted` standards. Each line comes with the rows it was fitted to."""
     missing = np.isnan(weighted)
@@ -46,4 +51,13 @@ def build_reference(
         factors.second,
         components,
         [replace(line, solver=line.solver @ to_scores[rows]) for rows, line in lines],
+        _usual_misfit(misfit, weights),
     )
+
+
+def _usual_misfit(misfit: Misfit, weights: Array) -> float:
+    """Zero unless some standard shows structure; then all count, the brightest most."""
+    if not (misfit.structured.any() or misfit.pooled().structured[0]):
+        return 0.0
+    share = (misfit.smooth @ weights**-2) / (misfit.signal @ weights**-2)
+    return float(np.sqrt(np.clip(share, 0, _MOST_MISFIT**2)))

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import stdtrit
+from scipy.special import chdtri, stdtrit
 
 from app.solvers.types import Array
 
 _FEWEST_FOR_INTERCEPT = 4
 _INTERCEPT_CONFIDENCE = 0.995
+_EXCESS_CHANCE = 0.2  # scatter that spectral noise gives this often is left at that
 _CONSTANT_MARGIN = 2.0  # in log-likelihood; pipetting errors are proportional by nature
 
 
@@ -70,7 +71,7 @@ def _fit(concentrations: Array, scores: Array, variances: Array, *, intercept: b
     def excess(shape: Array) -> tuple[float, float]:
         """Paule and Mandel's estimate of the variance of this shape, and its log-likelihood."""
         size = 0.0
-        if freedom and solve(variances)[1] > freedom:
+        if freedom and solve(variances)[1] > chdtri(freedom, _EXCESS_CHANCE):
             low, high = (
                 np.log(variances.min() * 1e-6),
                 np.log(scores @ scores * 1e4 + variances.max()),
