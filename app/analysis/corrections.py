@@ -34,7 +34,7 @@ def fit_corrections(
     if grid.kind != "eem" and (explicit or treatment.preprocessing):
         raise InvalidInput(
             "step_kind_mismatch",
-            "Scatter bands and `crop` apply to EEMs, and these are one-way spectra. Leave them out.",
+            "Scatter bands and `crop` apply to EEMs, and these are not. Leave them out.",
         )
     for step in treatment.preprocessing or []:
         grid = _cropped(grid, step)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.multiway.trilinear import congruence
 from app.solvers.preprocessing.scatter import offsets
 from app.solvers.simulation import gaussian
 
@@ -84,3 +85,29 @@ def random_assay(seed, *, analytes=None, interferents=None, scatter=None, shot_n
         3 * noise * shot_noise,
         rng,
     )
+
+
+def worst_congruence(first, second, true_first, true_second):
+    """Of the planted component that is resolved worst."""
+    alike = np.abs(congruence(first, true_first) * congruence(second, true_second))
+    return alike.max(axis=0).min()
+
+
+def humic_like(seed, samples, components=6):
+    """43 x 151 EEMs like dissolved organic matter, with both Rayleigh bands missing: the values,
+    and the planted excitation and emission."""
+    rng = np.random.default_rng(seed)
+    ex, em = np.arange(240, 451, 5.0)[:, None], np.arange(300, 601, 2.0)[:, None]
+    peaks = np.linspace(330, 500, components) + rng.uniform(-12, 12, components)
+
+    def drawn(low, high):
+        return rng.uniform(low, high, components)
+
+    excitation = drawn(0.3, 1) * gaussian(ex, peaks - drawn(50, 110), drawn(12, 30))
+    excitation += gaussian(ex, drawn(230, 265), drawn(12, 25))
+    emission = gaussian(em, peaks, np.where(em < peaks, 1, 1.5) * drawn(18, 35))
+    scores = rng.lognormal(0, 0.5, (samples, components))
+    values = np.einsum("kn,in,jn->kij", scores, excitation, emission, optimize=True)
+    values += rng.normal(scale=0.01, size=values.shape)
+    values[:, (np.abs(em.T - ex) < 20) | (np.abs(em.T - 2 * ex) < 20)] = np.nan
+    return values, excitation, emission

@@ -91,7 +91,7 @@ def _check_design(standards: Standards, method: TrilinearCalibration) -> None:
         if not np.nan_to_num(column).any():
             raise InvalidInput(
                 "constant_reference",
-                f"'{name}' is zero in every standard. Add a standard that holds it, or leave it out.",
+                f"'{name}' is zero in every standard. Add one that holds it, or leave it out.",
             )
     amounts = np.nan_to_num(references)
     alike = congruence(amounts, amounts)

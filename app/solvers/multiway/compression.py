@@ -1,13 +1,14 @@
 """Projecting each way of an array on its leading singular vectors."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.linalg.lapack import dgeqrf, dorgqr, dsyevd
 
 from app.solvers.types import Array
 
-_LARGEST_EXACT = 40  # above this many rows a few power iterations beat a full eigenproblem
+_LARGEST_EXACT = 28  # above this many rows a few power iterations beat a full eigenproblem
 _OVERSAMPLING = 4
 _POWER_STEPS = 2
 
@@ -32,10 +33,15 @@ def leading_vectors(matrix: Array, count: int) -> Array:
         return dsyevd(matrix @ matrix.T)[1][:, : -count - 1 : -1]
     if columns <= _LARGEST_EXACT:
         return _orthonormal(matrix @ leading_vectors(matrix.T, count))
-    basis = np.random.default_rng(0).normal(size=(rows, min(count + _OVERSAMPLING, columns)))
+    basis = _probes(rows, min(count + _OVERSAMPLING, columns))
     for _ in range(_POWER_STEPS):
         basis = _orthonormal(matrix @ (basis.T @ matrix).T)
     return basis @ leading_vectors(basis.T @ matrix, count)
+
+
+@lru_cache(maxsize=32)
+def _probes(rows: int, count: int) -> Array:
+    return np.random.default_rng(0).normal(size=(rows, count))
 
 
 def _orthonormal(matrix: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg.lapack import dggev
 
 from app.solvers.least_squares import solve_rows
-from app.solvers.multiway.trilinear import unit_columns
+from app.solvers.multiway.trilinear import patterns, unit_columns
 from app.solvers.types import Array
 
 
@@ -18,8 +18,10 @@ def direct_profiles(core: Array, components: int) -> tuple[Array, Array]:
     duals = dggev(square[1], square[0], compute_vl=False)[4]
     # Each eigenvector cancels every component but one, in every sample.
     isolated = (core[:, :, :components] @ duals).transpose(2, 0, 1)
-    scores, _, first = np.linalg.svd(isolated, full_matrices=False)
-    scores, first = scores[:, :, 0].T, first[:, 0].T
-    right = np.einsum("kij,kn,in->jn", core, scores, first)
-    second = solve_rows((scores.T @ scores) * (first.T @ first), right)
+    # Those are of rank one, so one power step from the strongest pseudo-sample finds each.
+    scores = (isolated @ isolated[:, 0, :, None])[:, :, 0]
+    first = unit_columns((scores[:, None] @ isolated)[:, 0].T)
+    scores = (isolated @ first.T[:, :, None])[:, :, 0].T
+    right = patterns(scores, first) @ core.reshape(-1, core.shape[2])
+    second = solve_rows((scores.T @ scores) * (first.T @ first), right.T)
     return first, unit_columns(second)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.multiway.complete_equations import CompleteEquations
 from app.solvers.multiway.normal_equations import NormalEquations
 from app.solvers.multiway.objective import Point
 from app.solvers.types import Progress, no_progress
 
-_FIRST_DAMPING = 1e-5
+_FIRST_DAMPING = 1e-6
 _LEAST_DAMPING = 1e-11
 _MOST_DAMPING = 1e6
 EXACT = 1e-14  # a change this small a share of the data is rounding error
@@ -42,13 +43,14 @@ def _improve(point: Point, damping: float, enough: float) -> tuple[Point, float,
     if point.loss <= enough:
         return point, damping, True
     bounded = point.constraints.nonnegative_profiles
-    equations = NormalEquations(point, bounded=bounded)
-    short, long, growth = equations.short, equations.long, 10.0
+    simple = point.data.complete and not bounded
+    equations = CompleteEquations(point) if simple else NormalEquations(point, bounded=bounded)
+    growth = 10.0
     while damping < _MOST_DAMPING:
-        if (steps := equations.solve(damping)) is not None:
-            promised = np.vdot(steps[0], short.descent) + np.vdot(steps[1], long.descent)
-            moved = short.profiles + steps[0][:, :, 0], long.profiles + steps[1][:, :, 0]
-            first, second = moved[::-1] if equations.swapped else moved
+        if (step := equations.step(damping)) is not None:
+            first, second, promised = point.first + step[0], point.second + step[1], step[2]
+            if promised <= enough and not bounded:
+                return point, damping, True
             if bounded:
                 first, second = np.maximum(first, 0), np.maximum(second, 0)
             trial = point.moved_to(first, second)

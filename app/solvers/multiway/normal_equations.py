@@ -40,36 +40,19 @@ class NormalEquations:
     """The Gauss-Newton equations for both profile ways at a point."""
 
     def __init__(self, point: Point, *, bounded: bool) -> None:
-        weights, data = point.data.weights, point.contracted()
-        count = point.first.shape[1]
-        score_gram = point.scores.T @ point.scores
-        first = _Way(
-            point.first,
-            point.first_grams,
-            (data @ point.second.T[:, :, None])[:, :, 0].T,
-            score_gram,
-            bounded,
-        )
+        weights, score_gram, count = point.data.weights, point.score_gram, point.first.shape[1]
+        pulls = point.pulls()
+        first = _Way(point.first, weights @ outer_rows(point.second), pulls[0], score_gram, bounded)
         second = _Way(
-            point.second,
-            weights.T @ point.first_outer,
-            (point.first.T[:, None, :] @ data)[:, 0].T,
-            score_gram,
-            bounded,
+            point.second, weights.T @ outer_rows(point.first), pulls[1], score_gram, bounded
         )
         self.swapped = len(point.first) > len(point.second)
         self.short, self.long = (second, first) if self.swapped else (first, second)
         weights = weights if self.swapped else weights.T
-        sizes = score_gram.diagonal()
-        self.damping_scale = np.diag(np.sqrt(sizes * sizes.max()) + 1e-14 * point.data.total)
+        self.damping_scale = point.damping_scale()
 
         # The scores' effect is root @ root.T; its columns become n² extra unknowns.
-        inverse = point.shared_inverse()
-        if inverse.ndim == 2:
-            effect = score_gram.reshape(-1, 1) * inverse.reshape(1, -1)
-        else:
-            effect = outer_rows(point.scores).T @ inverse.reshape(len(inverse), -1)
-        effect = effect.reshape((count,) * 4).transpose(0, 2, 1, 3).reshape(count**2, -1)
+        effect = point.score_effect()
         effect.flat[:: count**2 + 1] += 1e-13 * effect.diagonal() + 1e-150
         root = dpotrf(effect, lower=True)[0].reshape(count, count, -1)
 
@@ -84,6 +67,14 @@ class NormalEquations:
         self.border[:, :, kept:-1] = self.long.coupling(root)
         self.border[:, :, -1] = self.long.descent
         self.short_coupling = self.short.coupling(root).reshape(kept, -1)
+
+    def step(self, damping: float) -> tuple[Array, Array, float] | None:
+        """The steps of both ways and the fall in loss they promise; None if singular."""
+        if (steps := self.solve(damping)) is None:
+            return None
+        short, long = steps[0][:, :, 0], steps[1][:, :, 0]
+        promised = float(np.vdot(short, self.short.descent) + np.vdot(long, self.long.descent))
+        return (long, short, promised) if self.swapped else (short, long, promised)
 
     def solve(
         self, damping: float, right: tuple[Array, Array] | None = None

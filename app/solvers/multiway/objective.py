@@ -25,6 +25,10 @@ class Constraints:
     present: Mask | None = None
     """(samples, components): False holds that score at zero."""
 
+    @property
+    def bind(self) -> bool:
+        return self.nonnegative_profiles or self.nonnegative_scores or self.present is not None
+
 
 UNCONSTRAINED = Constraints()
 
@@ -59,7 +63,7 @@ def observe(values: Array) -> Observations:
     total = float(np.vdot(unfolded, unfolded))
     some = values[:: len(values) // 8 + 1]
     noise_share = np.mean(noise_levels(some) ** 2) * unfolded.size / (total + 1e-300)
-    weights.flat[hidden] = np.clip(_HIDDEN_WEIGHT * noise_share, 1e-12, _MOST_HIDDEN_WEIGHT)
+    weights.ravel()[hidden] = np.clip(_HIDDEN_WEIGHT * noise_share, 1e-12, _MOST_HIDDEN_WEIGHT)
     missing &= ~hidden
     holes = csr_array(missing).astype(float) if missing.any() else None
     return Observations(unfolded, weights, holes, total, complete=False)
@@ -100,10 +104,12 @@ class Point:
         self.data, self.constraints = data, constraints
         self.first, self.second = unit_columns(first), unit_columns(second)
         count = first.shape[1]
-        self.first_outer = outer_rows(self.first)
-        self.first_grams = data.weights @ outer_rows(self.second)
-        self.shared_gram = (self.first_outer * self.first_grams).sum(axis=0).reshape(count, count)
         self.patterns = patterns(self.first, self.second)
+        self.profile_grams = self.first.T @ self.first, self.second.T @ self.second
+        if data.complete:
+            self.shared_gram = self.profile_grams[0] * self.profile_grams[1]
+        else:
+            self.shared_gram = self.patterns * data.weights.ravel() @ self.patterns.T
         self.gram = self.shared_gram
         """The Gram matrix of the patterns; one for each sample where their masks differ."""
         if data.holes is not None:
@@ -116,8 +122,12 @@ class Point:
             self.free = self.scores > 0
         else:
             self.scores = solve_rows(self.gram, right, self.free)
-        fitted = (self.scores[:, None] @ self.gram)[:, 0]
-        self.loss = max(data.total - float(np.vdot(self.scores, 2 * right - fitted)), 0.0)
+        self.score_gram = self.scores.T @ self.scores
+        if data.holes is None:
+            fitted = np.vdot(self.score_gram, self.gram)
+        else:
+            fitted = np.vdot(outer_rows(self.scores), self.gram)
+        self.loss = max(data.total - float(2 * np.vdot(self.scores, right) - fitted), 0.0)
 
     @property
     def factors(self) -> Factors:
@@ -126,8 +136,25 @@ class Point:
     def moved_to(self, first: Array, second: Array) -> "Point":
         return Point(self.data, self.constraints, first, second, self.scores)
 
-    def shared_inverse(self) -> Array:
-        return restricted_inverse(self.shared_gram, self.free)
+    def damping_scale(self) -> Array:
+        """Damps a faint component less than a strong one, but more than in proportion."""
+        sizes = self.score_gram.diagonal()
+        return np.diag(np.sqrt(sizes) * np.sqrt(sizes.max()) + (1e-14 * self.data.total + 1e-200))
+
+    def score_effect(self) -> Array:
+        """(n², n²): how much of a change in the patterns' products the scores can take up."""
+        count, inverse = len(self.score_gram), restricted_inverse(self.shared_gram, self.free)
+        if inverse.ndim == 2:
+            effect = self.score_gram[:, None, :, None] * inverse[:, None]
+        else:
+            effect = outer_rows(self.scores).T @ inverse.reshape(len(inverse), -1)
+            effect = effect.reshape((count,) * 4).transpose(0, 2, 1, 3)
+        return effect.reshape(count**2, -1)
+
+    def pulls(self) -> tuple[Array, Array]:
+        """The right-hand sides of the least-squares problems of both profile ways."""
+        data = self.contracted()
+        return (data @ self.second.T[:, :, None])[:, :, 0].T, (self.first.T[:, None] @ data)[:, 0].T
 
     def contracted(self) -> Array:
         """The data summed over samples with each component's scores: (n, first, second).
@@ -144,7 +171,7 @@ class Point:
     def swept(self) -> "Point":
         """The point after one pass of alternating least squares."""
         weights, data = self.data.weights, self.contracted()
-        score_gram = self.scores.T @ self.scores
+        score_gram = self.score_gram
         profiles = [self.first, self.second]
         for way in (0, 1):
             other = profiles[1 - way]

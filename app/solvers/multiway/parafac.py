@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from app.solvers.multiway.gauss_newton import Descent, descend, negligible
+from app.solvers.multiway.gauss_newton import descend, negligible
 from app.solvers.multiway.objective import (
     Constraints,
     Observations,
@@ -18,12 +18,13 @@ from app.solvers.multiway.objective import (
     observe,
     residual_sum_of_squares,
 )
-from app.solvers.multiway.starts import compressed, core_fits
+from app.solvers.multiway.starts import compressed, core_fits, raw_starts
 from app.solvers.multiway.trilinear import TrilinearFit, congruence, largest_first, upright
 from app.solvers.types import Array, Progress, no_progress, part_of
 
 _SAME_PROFILES = 0.99
 _SAME_LOSS = 1e-3
+_SMALL = 50_000  # cells; a step on so few costs little more than one on the core
 
 
 @dataclass
@@ -52,14 +53,20 @@ def fit_observations(
 ) -> TrilinearFit:
     """The best fit over the starts. Components come largest first."""
     constraints = Constraints(nonnegative_profiles=nonnegative, nonnegative_scores=nonnegative)
-    found = core_fits(compressed(data, components), components, count=starts, seed=seed)
-    distinct = _distinct(sorted(found, key=lambda each: each[0]))
+    core = compressed(data, components)
+    if starts == 1 and data.complete and not nonnegative and data.unfolded.size < _SMALL:
+        distinct = [
+            _Start(*core.expand(*next(raw_starts(core, components, count=1, seed=seed))), 0)
+        ]
+    else:
+        found = core_fits(core, components, count=starts, seed=seed)
+        distinct = _distinct(sorted(found, key=lambda each: each[0]))
     fits = [
-        _finish(
+        descend(
             feasible_point(data, constraints, start.first, start.second),
-            tolerance,
-            max_iterations,
-            part_of(progress, index, len(distinct)),
+            tolerance=tolerance,
+            max_iterations=max_iterations,
+            progress=part_of(progress, index, len(distinct)),
         )
         for index, start in enumerate(distinct)
     ]
@@ -67,9 +74,11 @@ def fit_observations(
     point = fits[best].point
     limit = point.loss + negligible(point, _SAME_LOSS)
     factors = largest_first(point.factors)
+    # The loss is a difference of large sums, and counts the pull on hidden cells.
+    precise = data.complete and point.loss > 1e-6 * data.total
     return TrilinearFit(
         factors,
-        residual_sum_of_squares=residual_sum_of_squares(data, factors),
+        residual_sum_of_squares=point.loss if precise else residual_sum_of_squares(data, factors),
         iterations=distinct[best].iterations + fits[best].iterations,
         converged=fits[best].converged,
         starts=starts,
@@ -84,20 +93,11 @@ def fit_observations(
 def feasible_point(
     data: Observations, constraints: Constraints, first: Array, second: Array
 ) -> Point:
-    """A start that meets the constraints, one sweep on from the given profiles."""
+    """A start at the given profiles. A sweep mends what bounds or missing cells change."""
     if constraints.nonnegative_profiles:
         first, second = (np.maximum(each * upright(each), 0) for each in (first, second))
-    return Point(data, constraints, first, second).swept()
-
-
-def _finish(start: Point, tolerance: float, max_iterations: int, progress: Progress) -> Descent:
-    if start.data.complete and not start.constraints.nonnegative_profiles:
-        # The core has settled the slow directions, and sweeps settle what lies outside it.
-        swept = start.swept()
-        if start.loss - swept.loss <= negligible(start, tolerance):
-            return Descent(swept, 1, converged=True)
-        start = swept
-    return descend(start, tolerance=tolerance, max_iterations=max_iterations, progress=progress)
+    point = Point(data, constraints, first, second)
+    return point if data.complete and not constraints.bind else point.swept()
 
 
 def _distinct(found: Sequence[tuple[float, Array, Array, int]]) -> list[_Start]:

@@ -63,7 +63,7 @@ def read_batch(
 
 def _crowded(readings: Readings) -> Array:
     """Where the other samples' interferents may have left an analyte no signal of its own."""
-    return ((readings.noise_share > 0.5) | ~(readings.selectivity > 0.01)).any(axis=1)
+    return ((readings.noise_share > 0.5) | ~(readings.selectivity > 0.01)).max(axis=1)
 
 
 def _doubt(readings: Readings) -> Array:

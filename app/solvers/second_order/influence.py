@@ -62,14 +62,14 @@ def score_errors(point: Point, components: Array, *, start: int, baselines: Arra
     free_profiles = own_count / (len(inverse) - start) + (count - own_count) / len(inverse)
     parts = []
     for rows, residual, observed in residual_blocks(point.data, point.factors, start):
-        own = slice(rows.start - start, rows.stop - start)
+        at = slice(rows.start - start, rows.stop - start)
         scores = point.scores[rows, None, None, :]
-        shifted = (scores @ moved_products[own].reshape(*contrast[own].shape[:2], count, count))[
+        shifted = (scores @ moved_products[at].reshape(*contrast[at].shape[:2], count, count))[
             :, :, 0
         ]
         on_patterns = inverse[rows][:, components] + shifted @ inverse[rows]
         moved_first, moved_second = (
-            np.einsum("inz,kaz->kain", way, contrast[own], optimize=True) for way in (first, second)
+            np.einsum("inz,kaz->kain", way, contrast[at], optimize=True) for way in (first, second)
         )
         net = (point.first * on_patterns[:, :, None] - moved_first * scores) @ point.second.T
         net -= (point.first * scores) @ moved_second.swapaxes(2, 3)
