@@ -1,5 +1,7 @@
 """The parts of the OpenAPI document that FastAPI cannot infer: bodies that we parse, and errors."""
 
+import json
+from importlib.resources import files
 from typing import Any
 
 from fastapi import FastAPI
@@ -53,6 +55,7 @@ class Documented(FastAPI):
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
             _describe_bodies(super().openapi())
+            _show_answers(super().openapi())
         return super().openapi()
 
 
@@ -70,3 +73,10 @@ def _describe_bodies(document: dict[str, Any]) -> None:
                     "required": True,
                     "content": {"application/json": content},
                 }
+
+
+def _show_answers(document: dict[str, Any]) -> None:
+    """The answers to the example requests, by the name of their schema."""
+    answers = json.loads(files("app.api").joinpath("example_answers.json").read_bytes())
+    for name, answer in answers.items():
+        document["components"]["schemas"][name]["examples"] = [answer]

@@ -50,6 +50,13 @@ def test_the_openapi_document_is_valid_and_complete(document, operations):
             assert {"Idempotency-Key", "wait"} <= {p["name"] for p in operation["parameters"]}, path
 
 
+@pytest.mark.parametrize("name", ["Dataset", "Calibration", "Prediction", "Decomposition", "Job"])
+def test_each_resource_has_an_example_that_fits_its_schema(document, name):
+    schema = document["components"]["schemas"][name]
+    (answer,) = schema["examples"]
+    assert Draft202012Validator(schema | {"components": document["components"]}).is_valid(answer)
+
+
 def test_the_examples_work_and_every_answer_fits_its_schema(client, document, operations):
     def call(method, path, operation):
         collection = path.split("/")[2]
