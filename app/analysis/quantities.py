@@ -81,7 +81,7 @@ def quantify(
                 lod=lods[row] if has_limits else None,
                 loq=loqs[row] if has_limits else None,
                 detected=estimate > criticals[row] if has_limits and not rejected else None,
-                qualifier="=" if rejected else qualifiers[row],
+                qualifier="=" if rejected and limit is not None else qualifiers[row],
                 recovery=comparison.recovery if comparison else None,
                 verdict=verdicts[row],
                 reasons=reasons[row],

@@ -1,6 +1,7 @@
 """A number as text, with no more digits than its uncertainty supports."""
 
 import math
+from decimal import Decimal
 
 _MOST_DIGITS = 12
 
@@ -11,5 +12,5 @@ def rounded_text(value: float, uncertainty: float) -> str:
     if uncertainty == 0:
         return "0"
     decimals = 1 - math.floor(math.log10(uncertainty))
-    # Adding zero turns -0.0 into 0.0.
-    return f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}"
+    # Adding zero turns -0.0 into 0.0, and a Decimal prints no binary remainder.
+    return f"{Decimal(repr(round(value, decimals) + 0.0)):.{max(decimals, 0)}f}"

@@ -220,3 +220,29 @@ def test_changing_the_units_changes_nothing_else(client, signal, unit):
     )
     for field in ("estimate", "standard_error", "loq"):
         np.testing.assert_allclose(column(scaled, field), unit * column(plain, field), rtol=1e-4)
+
+
+def test_a_sample_far_cleaner_than_the_standards_gets_no_spare_interferent(client):
+    assay = random_assay(3, analytes=2, interferents=1, scatter=False)
+    calibration, truth = calibrated(client, assay), assay.unknowns(1)
+    prediction = predict(client, calibration, spectra(assay, assay.clean(truth)))
+    assert_right(prediction, truth[:, :2])
+    assert prediction["results"][0]["diagnostics"]["interferents"] == 1
+
+
+def test_faint_analytes_are_resolved_on_a_strong_baseline(client):
+    assay = random_assay(3, analytes=2, interferents=1, scatter=False)
+    known, truth = assay.standards(6), assay.unknowns(3)
+    standards = spectra(assay, 100 + assay.measure(known), known)
+    calibration = calibrate(client, standards, method={"name": "parafac"})
+    unknowns = spectra(assay, 100 + assay.measure(truth))
+    assert_right(predict(client, calibration, unknowns), truth[:, :2])
+
+
+def test_a_single_standard_that_is_a_mixture_cannot_calibrate(client):
+    assay = random_assay(16, analytes=1, interferents=2, scatter=False)
+    mixture = np.ones((1, 3))
+    calibration = calibrate(client, spectra(assay, assay.measure(mixture), mixture))
+    assert "standards_not_described" in codes(calibration["warnings"])
+    (result,) = predict(client, calibration, spectra(assay, assay.measure(mixture)))["results"]
+    assert result["verdict"] == "rejected"

@@ -8,7 +8,7 @@ import numpy as np
 from app.analysis.contract import Fitted, Standards
 from app.analysis.trilinear import description
 from app.analysis.trilinear.analyte_line import fit_analyte
-from app.analysis.trilinear.predictor import TrilinearPredictor
+from app.analysis.trilinear.predictor import POOR_FIT, TrilinearPredictor
 from app.analysis.trilinear.resolution import Resolution, check_resolvable, resolve
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
@@ -18,11 +18,12 @@ from app.solvers.multiway.objective import UNCONSTRAINED, Point
 from app.solvers.multiway.trilinear import congruence
 from app.solvers.second_order.assignment import assign_components
 from app.solvers.second_order.influence import score_variances
-from app.solvers.second_order.reference import build_reference
+from app.solvers.second_order.reference import build_reference, usual_misfit
 from app.solvers.second_order.weighting import sample_weights
 from app.solvers.types import Progress
 
 _PROPORTIONAL = 0.9999
+_POOR_FIT = 0.1
 
 
 def fit(
@@ -63,6 +64,7 @@ def fit(
     method = method.model_copy(update={"components": method.components or factors.components})
     figures = description.figures(resolution.data, resolution.chosen)
     diagnostics = description.diagnostics(resolution, standards.samples, weights=weights)
+    poor_fit = [POOR_FIT] if usual_misfit(resolution.chosen.misfit, weights) > _POOR_FIT else []
     report = CalibrationReport(
         method=method,
         validation=specification.validation,
@@ -72,11 +74,17 @@ def fit(
         fit=figures,
         diagnostics=diagnostics,
         warnings=description.warnings(factors, figures, diagnostics)
+        + poor_fit
         + [warning for each in lines for warning in each.warnings],
         notes=resolution.notes,
     )
-    usable = [each.usable for each in lines]
-    return Fitted(TrilinearPredictor(method=method, reference=reference, usable=usable), report)
+    predictor = TrilinearPredictor(
+        method=method,
+        reference=reference,
+        usable=[each.usable for each in lines],
+        described=not poor_fit,
+    )
+    return Fitted(predictor, report)
 
 
 def _check_design(standards: Standards, method: TrilinearCalibration) -> None:

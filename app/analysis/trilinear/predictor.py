@@ -9,6 +9,7 @@ from pydantic import Field
 from app.analysis.contract import Estimates, Finding, Predictor, Unknowns
 from app.analysis.trilinear.findings import judge
 from app.analysis.trilinear.solvers import solve
+from app.schemas.base import Reason
 from app.schemas.methods import ParafacCalibration, TrilinearCalibration
 from app.solvers.second_order.batch import read_batch
 from app.solvers.second_order.budget import error_budget
@@ -19,12 +20,19 @@ from app.solvers.types import Mask, Progress
 
 _LEAST_COVERAGE = 0.25  # of the calibration's cells
 
+POOR_FIT = Reason(
+    code="standards_not_described",
+    message="The components leave over a tenth of the standards' signal unexplained. Use more "
+    "components or more standards, or subtract a solvent blank.",
+)
+
 
 class TrilinearPredictor(Predictor):
     family: Literal["trilinear"] = "trilinear"
     method: TrilinearCalibration = Field(discriminator="name")
     reference: Reference
     usable: list[bool]
+    described: bool
 
     skips_missing_cells: ClassVar[bool] = True
 
@@ -73,6 +81,12 @@ class TrilinearPredictor(Predictor):
                 "rejected",
                 "No component of the calibration rises with this analyte.",
                 np.full(len(measured), not self.usable[at]),
+            ),
+            Finding(
+                POOR_FIT.code,
+                "rejected",
+                POOR_FIT.message,
+                np.full(len(measured), not self.described),
             ),
             *judge(readings, budget),
         ]

@@ -17,7 +17,7 @@ from app.solvers.types import Array, Mask
 _MOST_WAVES = 10
 _SIGNIFICANCE = 4.0
 _PROMINENT = 1.8  # pure noise passes this about once in 300 samples
-_NEEDED_RATIO = 4.0
+NEEDED_RATIO = 4.0
 BLEMISH = 0.01  # of the size of the signal
 PLAIN = 0.04
 
@@ -72,15 +72,19 @@ def is_needed(before: Misfit, after: Misfit, *, plain: float = PLAIN) -> Mask:
     It must take most of the residual, or structure that is more than `plain` of the signal.
     """
     gain, signal = before.residual - after.residual, before.signal
-    most = (gain > (_NEEDED_RATIO - 1) * after.residual) & (gain > BLEMISH**2 * signal)
+    most = (gain > (NEEDED_RATIO - 1) * after.residual) & (gain > BLEMISH**2 * signal)
     smoothed = before.smooth - after.smooth
     return before.structured & (most | (smoothed > np.maximum(plain**2 * signal, before.chance)))
 
 
-def measure_misfit(data: Observations, factors: Factors, start: int = 0) -> Misfit:
-    """Of the samples from row `start` on."""
+def measure_misfit(
+    data: Observations, factors: Factors, start: int = 0, *, profile_noise: float = 0.0
+) -> Misfit:
+    """Of the samples from row `start` on. `profile_noise` is the variance of noisier samples that
+    they share profiles with, whose errors look like structure in a cleaner one."""
     first, second = (_waves(size) for size in data.weights.shape)
     waves, size = len(first) * len(second) // 4, data.weights.size
+    inherited = profile_noise * (len(first) + len(second)) / 4
     parts = []
     for rows, residual, observed in residual_blocks(data, factors, start):
         squares = residual * residual
@@ -99,9 +103,9 @@ def measure_misfit(data: Observations, factors: Factors, start: int = 0) -> Misf
                 np.einsum("kp,kp->k", data.unfolded[rows], data.unfolded[rows]),
                 total,
                 slow - expected,
-                expected * np.sqrt(2 * spread / waves),
+                np.maximum(expected * np.sqrt(2 * spread / waves), inherited / _SIGNIFICANCE),
                 observed.sum(axis=(1, 2)),
-                strongest[:, 0] / (strongest[:, 1:].mean(axis=1) + 1e-300),
+                strongest[:, 0] / (np.maximum(strongest[:, 1:].mean(axis=1), inherited) + 1e-300),
             )
         )
     return Misfit(*(np.concatenate(each) for each in zip(*parts, strict=True)))

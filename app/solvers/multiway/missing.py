@@ -6,7 +6,8 @@ from app.solvers.types import Array
 
 
 def interpolated(values: Array) -> Array:
-    """`values` with NaN replaced by straight lines along the last axis, and by zero at its ends."""
+    """`values` with NaN replaced by straight lines along the last axis. At its ends they become the
+    scan's faintest value, which is its baseline."""
     missing = np.isnan(values)
     length = values.shape[-1]
     positions = np.arange(length)
@@ -15,7 +16,9 @@ def interpolated(values: Array) -> Array:
     after = after[..., ::-1][missing]
     *rows, at = np.nonzero(missing)
     low, high = values[*rows, before], values[*rows, after % length]
+    faintest = np.where(missing, np.inf, np.abs(values)).argmin(axis=-1)[..., None]
+    baseline = np.nan_to_num(np.take_along_axis(values, faintest, axis=-1)[..., 0])
     filled = values.copy()
     line = low + (high - low) * (at - before) / (after - before)
-    filled[missing] = np.where((before < 0) | (after == length), 0.0, line)
+    filled[missing] = np.where((before < 0) | (after == length), baseline[*rows], line)
     return filled

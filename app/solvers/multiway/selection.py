@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.solvers.multiway.diagnostics import DEGENERATE, degeneracy
-from app.solvers.multiway.misfit import BLEMISH, Misfit, is_needed, measure_misfit
+from app.solvers.multiway.misfit import BLEMISH, NEEDED_RATIO, Misfit, is_needed, measure_misfit
 from app.solvers.multiway.objective import Observations
 from app.solvers.multiway.trilinear import TrilinearFit, congruence
 from app.solvers.types import Array
@@ -51,12 +51,13 @@ def choose_components(
             break
         trials.append(trial := try_count(data, fit(count)))
         after = trial.misfit.pooled()
-        # A faint component counts when it leaves nothing behind and is nobody's twin.
-        completes = chosen is trials[-2] and not after.structured[0] and _is_distinct(trial.fit)
+        # A faint component counts if it is nobody's twin, and takes all structure or most residual.
+        dominant = before.residual[0] > NEEDED_RATIO * after.residual[0]
+        completes = chosen is trials[-2] and not after.structured[0]
         if completes and weights is not None:
             gain = (chosen.misfit.residual - trial.misfit.residual) @ weights**-2
             completes = gain > BLEMISH**2 * (trial.misfit.signal @ weights**-2)
-        if is_needed(before, after)[0] or completes:
+        if is_needed(before, after)[0] or ((completes or dominant) and _is_distinct(trial.fit)):
             chosen = trial
     return chosen, trials
 

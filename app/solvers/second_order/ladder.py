@@ -86,20 +86,23 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         order = np.r_[order, count : first.shape[1]]
         return replace(fit, point=fit.point.moved_to(first[:, order], second[:, order]))
 
+    def measure(fit: Descent) -> Misfit:
+        return measure_misfit(data, fit.point.factors, standards, profile_noise=reference.noise)
+
     for extra in range(min(data.weights.shape) - count + 1):
         present = np.ones((len(data.unfolded), count + extra), bool)
         present[:standards, count:] = False
         constraints = Constraints(search.nonnegative, present=present if extra else None)
         fits = [improve(feasible_point(data, constraints, *s), _FIRST_ITERATIONS) for s in starts]
         fits.sort(key=lambda fit: fit.point.loss)
-        misfit = measure_misfit(data, fits[0].point.factors, standards)
+        misfit = measure(fits[0])
         if not fits[0].converged:
             # A spare component crawls for ever, and only a needed one is worth waiting for.
             matters = search.interferents == extra or _needed(below, misfit, reference).any()
             fits[0] = improve(
                 fits[0].point, search.max_iterations if matters else _FIRST_ITERATIONS
             )
-            misfit = measure_misfit(data, fits[0].point.factors, standards)
+            misfit = measure(fits[0])
         gain = (np.inf if below is None else below.residual) - misfit.residual
         yield Rung(extra, fits, misfit, _needed(below, misfit, reference), gain)
         best, below = fits[0].point, misfit

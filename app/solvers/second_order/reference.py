@@ -27,6 +27,8 @@ class Reference:
     """One for each analyte, whose `solver` takes the scores of `samples`."""
     misfit: float
     """How far the standards are from trilinear, as a fraction of their signal."""
+    noise: float
+    """The variance of a cell of `samples`, in the standards that decide the profiles."""
 
 
 def build_reference(
@@ -51,13 +53,14 @@ def build_reference(
         factors.second,
         components,
         [replace(line, solver=line.solver @ to_scores[rows]) for rows, line in lines],
-        _usual_misfit(misfit, weights),
+        min(usual_misfit(misfit, weights), _MOST_MISFIT),
+        float(np.average(misfit.residual / misfit.cells, weights=misfit.signal)),
     )
 
 
-def _usual_misfit(misfit: Misfit, weights: Array) -> float:
+def usual_misfit(misfit: Misfit, weights: Array) -> float:
     """Zero unless some standard shows structure; then all count, the brightest most."""
     if not (misfit.structured.any() or misfit.pooled().structured[0]):
         return 0.0
     share = (misfit.smooth @ weights**-2) / (misfit.signal @ weights**-2)
-    return float(np.sqrt(np.clip(share, 0, _MOST_MISFIT**2)))
+    return float(np.sqrt(max(share, 0)))
