@@ -49,15 +49,24 @@ def of_gaps(has_gaps: Mask, *, bearable: Mask) -> list[Finding]:
     ]
 
 
+def of_inversion(is_inverted: Mask) -> Finding:
+    message = (
+        "This spectrum has troughs where the standards have peaks. It may be a reflectance or "
+        "a transmittance sent as an absorbance, or the reverse: declare its `signal`."
+    )
+    return Finding("inverted_spectrum", "rejected", message, is_inverted)
+
+
 def of_distances(found: Distances, limits: ErrorModel) -> list[Finding]:
-    misfit = found.q_residual > limits.q_residual.rejection
+    q, novelty = found.q_residual, found.novelty
+    misfit = (q > limits.q_residual.rejection) | (novelty > limits.novelty.rejection)
     extreme = found.t_squared > limits.t_squared.rejection
     return [
         Finding(
             "spectral_outlier",
             "rejected",
-            "The model does not describe this spectrum (Q is far above its limit). Look for "
-            "another instrument or signal, or a constituent that the standards lack.",
+            "The model does not describe this spectrum (Q or novelty is far above its limit). "
+            "Look for another instrument or signal, or a constituent that the standards lack.",
             misfit,
         ),
         Finding(
@@ -70,9 +79,9 @@ def of_distances(found: Distances, limits: ErrorModel) -> list[Finding]:
         Finding(
             "high_residual",
             "warning",
-            "The model describes this spectrum less well than it does the standards (Q is above "
-            "its limit). The interval is wider for that.",
-            (found.q_residual > limits.q_residual.warning) & ~misfit,
+            "The model describes this spectrum less well than it does the standards (Q or "
+            "novelty is above its limit). The interval is wider for that.",
+            limits.fits_poorly(found) & ~misfit,
         ),
         Finding(
             "high_leverage",
@@ -96,12 +105,15 @@ def diagnostics(found: Distances, limits: ErrorModel) -> dict[str, Array]:
         "t_squared_rejection_limit": limits.t_squared.rejection,
         "q_residual_limit": limits.q_residual.warning,
         "q_residual_rejection_limit": limits.q_residual.rejection,
+        "novelty_limit": limits.novelty.warning,
+        "novelty_rejection_limit": limits.novelty.rejection,
         "neighbour_distance_limit": limits.neighbour.warning,
     }
     repeated = np.array(list(constants.values()))[:, None].repeat(len(found.t_squared), axis=1)
     return {
         "t_squared": found.t_squared,
         "q_residual": found.q_residual,
+        "novelty": found.novelty,
         "neighbour_distance": found.neighbour,
         **dict(zip(constants, repeated, strict=True)),
     }

@@ -82,9 +82,7 @@ def _fit_analyte(training: TrainingSet, method: Pls, progress: Progress) -> _Ana
             f"Nothing in the spectra varies with '{training.analyte}'. Check that the references "
             "belong to these spectra.",
         )
-    errors = fit_error_model(
-        latent, spectra, references, training.folds, errors=search.predictions - references
-    )
+    errors = fit_error_model(latent, spectra, references, training.folds, error=search.error)
     progress(1)
     model = AnalyteModel(
         channels=training.channels,

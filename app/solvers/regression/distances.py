@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.regression.latent_model import LatentModel
+from app.solvers.regression.subspace import Subspace
 from app.solvers.types import Array
 
 _PAIRS_AT_ONCE = 2**17
@@ -17,13 +19,27 @@ class Distances:
     """Hotelling's T²: the squared Mahalanobis distance from the centre, within the model."""
     q_residual: Array
     """The sum of squares that the model leaves of the spectrum."""
+    novelty: Array
+    """The sum of squares that no variation among the standards accounts for."""
     neighbour: Array
     """The Mahalanobis distance to the nearest standard."""
 
 
-def distances(scores: Array, residuals: Array, standard_scores: Array) -> Distances:
-    """The scores must have unit variance over the standards."""
-    t_squared = np.vecdot(scores, scores)
+def measure(
+    spectra: Array, model: LatentModel, subspace: Subspace, standard_scores: Array
+) -> tuple[Array, Distances]:
+    """The spectra's scores, and their distances."""
+    scores, residuals = model.project(spectra)
+    remainders = subspace.remainders(spectra)
+    return scores, Distances(
+        t_squared=np.vecdot(scores, scores),
+        q_residual=np.vecdot(residuals, residuals),
+        novelty=np.vecdot(remainders, remainders),
+        neighbour=_nearest(scores, standard_scores),
+    )
+
+
+def _nearest(scores: Array, standard_scores: Array) -> Array:
     half_norms = np.vecdot(standard_scores, standard_scores) / 2
     nearest = np.empty(len(scores), dtype=np.intp)
     step = max(1, _PAIRS_AT_ONCE // len(standard_scores))
@@ -32,4 +48,4 @@ def distances(scores: Array, residuals: Array, standard_scores: Array) -> Distan
         closeness -= half_norms
         nearest[start : start + step] = closeness.argmax(axis=1)
     gaps = scores - standard_scores[nearest]
-    return Distances(t_squared, np.vecdot(residuals, residuals), np.sqrt(np.vecdot(gaps, gaps)))
+    return np.sqrt(np.vecdot(gaps, gaps))

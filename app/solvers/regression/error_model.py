@@ -1,80 +1,96 @@
 """What held-out standards say about a model: its limits, and the error of a new estimate."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from app.solvers.regression.distances import Distances, distances
+from app.solvers.regression.distances import Distances, measure
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.latent_model import LatentModel, fit_models
+from app.solvers.regression.subspace import Subspace, evenly, principal_subspace
 from app.solvers.statistics.control_limits import Limits, control_limits
-from app.solvers.types import EPSILON, Array, Indices
+from app.solvers.types import EPSILON, Array, Indices, Mask
 
 _MOST_FOLDS = 20  # more would cost a model each, and hardly move the limits
-_KEPT_RESIDUALS = 48
+_KEPT_REMAINDERS = 48
 _RESOLUTION = float(np.sqrt(EPSILON))  # of a solver that works on squares
+
+# The share of a foreign band taken to lie along the regression vector. Less left simulated
+# intervals too narrow.
+_LEAKAGE = 0.1
 
 
 @dataclass(frozen=True)
 class ErrorModel:
     standard_scores: Array
     """(standards, components)"""
-    residuals: Array
-    """(some standards, channels): what models fitted without them left of their spectra."""
+    subspace: Subspace
+    remainders: Array
+    """(some standards, channels): what lay outside the subspace while they were left out."""
     t_squared: Limits
     q_residual: Limits
+    novelty: Limits
     neighbour: Limits
     base_error: float
     """The standard error of a sample with no leverage and an ordinary residual."""
 
-    def standard_error(self, t_squared: Array, q_residual: Array) -> Array:
-        standards = len(self.standard_scores)
-        return self.base_error * _widening(t_squared, q_residual, standards, self.q_residual)
+    leakage: float
+    """The variance that a unit of unexpected novelty adds to an estimate."""
+
+    def fits_poorly(self, found: Distances) -> Mask:
+        return (found.q_residual > self.q_residual.warning) | (found.novelty > self.novelty.warning)
+
+    def standard_error(self, found: Distances) -> Array:
+        leverage = (1 + found.t_squared) / len(self.standard_scores)
+        # What the model cannot describe leaks into the estimate in proportion to its size.
+        misfit = np.maximum(found.q_residual / self.q_residual.warning, 1)
+        foreign = np.maximum(found.novelty - self.novelty.typical, 0) * self.fits_poorly(found)
+        return np.sqrt(self.base_error**2 * (1 + leverage) * misfit + self.leakage * foreign)
 
 
 def fit_error_model(
-    model: LatentModel, spectra: Array, response: Array, folds: Indices, *, errors: Array
+    model: LatentModel, spectra: Array, response: Array, folds: Indices, *, error: float
 ) -> ErrorModel:
-    """`errors` are those of the cross-validation over `folds`, one for each standard."""
+    """`error` is the root mean square error of the cross-validation over `folds`."""
     standards = len(response)
-    held_out, residuals = _hold_out(spectra, response, folds % _MOST_FOLDS, model.components)
-    variance = float(np.vdot(model.loadings, model.loadings))
-    q_limits = control_limits(held_out.q_residual, floor=EPSILON * variance)
-    widening = _widening(held_out.t_squared, held_out.q_residual, standards, q_limits)
-    base_error = np.sqrt(np.mean((errors / widening) ** 2))
+    held_out, remainders = _hold_out(spectra, response, folds % _MOST_FOLDS, model.components)
+    rounding = EPSILON * float(np.vdot(model.loadings, model.loadings))
+    mean_leverage = (model.components + 1) / standards
+    coefficients = model.response_loadings @ model.rotations
+    t_squared = control_limits(held_out.t_squared, floor=_RESOLUTION)
+    q_residual = control_limits(held_out.q_residual, floor=rounding)
+    novelty = control_limits(held_out.novelty, floor=rounding)
     return ErrorModel(
         standard_scores=_scores(model, spectra),
-        residuals=residuals,
-        t_squared=control_limits(held_out.t_squared, floor=_RESOLUTION),
-        q_residual=q_limits,
+        subspace=principal_subspace(spectra, np.arange(standards)),
+        remainders=remainders,
+        # Later samples drift in ways that validation cannot see, and the interval follows them.
+        # A high Q without novelty is only more of what the standards hold, so it gets most room.
+        t_squared=t_squared.relaxed(warning=1, rejection=2),
+        q_residual=q_residual.relaxed(warning=1, rejection=4),
+        novelty=novelty.relaxed(warning=1.5, rejection=2),
         neighbour=control_limits(held_out.neighbour, floor=_RESOLUTION),
-        base_error=float(max(base_error, _RESOLUTION * response.std())),
+        base_error=float(max(error / np.sqrt(1 + mean_leverage), _RESOLUTION * response.std())),
+        leakage=_LEAKAGE * float(coefficients @ coefficients),
     )
 
 
-def _widening(t_squared: Array, q_residual: Array, standards: int, q_limits: Limits) -> Array:
-    leverage = (1 + t_squared) / standards
-    # What the model cannot describe leaks into the estimate in proportion to its size.
-    misfit = np.maximum(q_residual / q_limits.warning, 1)
-    return np.sqrt((1 + leverage) * misfit)
-
-
 def _scores(model: LatentModel, spectra: Array) -> Array:
+    """As `model.project` gives them, without a copy of the spectra."""
     return spectra @ model.rotations.T - model.rotations @ model.centre
 
 
 def _hold_out(
     spectra: Array, response: Array, folds: Indices, components: int
 ) -> tuple[Distances, Array]:
-    """Each standard's distances from a model fitted without its fold, and some residuals."""
+    """Each standard's distances from a model fitted without its fold, and some remainders."""
     left_out = folds == np.arange(count_of(folds))[:, None]
     models = fit_models(spectra, response, ~left_out, components=components)
-    is_kept = np.zeros(len(response), dtype=bool)
-    is_kept[np.linspace(0, len(response) - 1, _KEPT_RESIDUALS).astype(int)] = True
-    table, kept = np.empty((3, len(response))), []
+    kept = evenly(np.arange(len(response)), _KEPT_REMAINDERS)
+    by_fold, remainders = [], []
     for model, rows in zip(models, left_out, strict=True):
-        scores, residuals = model.project(spectra[rows])
-        found = distances(scores, residuals, _scores(model, spectra)[~rows])
-        table[:, rows] = found.t_squared, found.q_residual, found.neighbour
-        kept.append(residuals[is_kept[rows]])
-    return Distances(*table), np.concatenate(kept)
+        subspace = principal_subspace(spectra, np.flatnonzero(~rows))
+        _, found = measure(spectra[rows], model, subspace, _scores(model, spectra)[~rows])
+        by_fold.append(astuple(found))
+        remainders.append(subspace.remainders(spectra[kept[rows[kept]]]))
+    return Distances(*np.concatenate(by_fold, axis=1)), np.concatenate(remainders)

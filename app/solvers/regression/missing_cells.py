@@ -37,26 +37,24 @@ def complete_table(spectra: Array) -> CompleteTable:
     return CompleteTable(spectra[part], rows, channels, int(missing[part].sum()))
 
 
-def fill_from_model(
-    spectrum: Array, model: LatentModel, error_model: ErrorModel
-) -> tuple[Array, float]:
+def fill_gaps(spectrum: Array, model: LatentModel, errors: ErrorModel) -> tuple[Array, float]:
     """One spectrum with its gaps filled, and the standard error that this adds to its estimate.
 
-    The error is measured: it is what the same gaps do to spectra that vary as the standards do.
+    The gaps take their most probable values, given how the standards vary. The error is
+    measured: it is what the same gaps do to the estimates of held-out standards.
     """
-    gaps = np.isnan(spectrum)
-    seen, unseen = model.loadings[:, ~gaps], model.loadings[:, gaps]
-    noise = error_model.q_residual.typical / len(spectrum)
-    # The most probable scores, given that the standards' have unit variance.
-    to_scores = np.linalg.solve(seen @ seen.T + noise * np.eye(model.components), seen)
+    gaps, space = np.isnan(spectrum), errors.subspace
+    seen, unseen = space.basis[:, ~gaps], space.basis[:, gaps]
+    noise = errors.novelty.typical / len(spectrum)
+    to_amounts = np.linalg.solve(seen @ seen.T + np.diag(noise / space.variances), seen)
     filled = spectrum.copy()
-    filled[gaps] = model.centre[gaps] + to_scores @ (spectrum - model.centre)[~gaps] @ unseen
+    filled[gaps] = space.centre[gaps] + to_amounts @ (spectrum - space.centre)[~gaps] @ unseen
 
     coefficients = model.response_loadings @ model.rotations[:, gaps]
     shift = np.empty(len(spectrum))
-    shift[gaps], shift[~gaps] = -coefficients, unseen @ coefficients @ to_scores
-    variance = np.sum((model.loadings @ shift) ** 2) + np.mean((error_model.residuals @ shift) ** 2)
-    return filled, float(np.sqrt(variance))
+    shift[gaps], shift[~gaps] = -coefficients, unseen @ coefficients @ to_amounts
+    within = space.variances @ (space.basis @ shift) ** 2
+    return filled, float(np.sqrt(within + np.mean((errors.remainders @ shift) ** 2)))
 
 
 def _complete_part(missing: Mask) -> tuple[Indices, Indices]:

@@ -12,6 +12,8 @@ _REJECTION_LEVEL = 0.999
 _UPPER_QUANTILE = 0.9
 _FEWEST_DEGREES = 8  # below this Student's tail is so long that nothing would be rejected
 _LEAST_SPREAD = 0.1
+# Few or varied standards would extrapolate to limits that pass another instrument's spectra.
+_CEILINGS = (4, 10)  # of the warning and the rejection limit, in 90th percentiles
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class Limits:
     typical: float
     warning: float
     rejection: float
+
+    def relaxed(self, *, warning: float, rejection: float) -> "Limits":
+        """Raised by at most these factors: a statistic that hardly varies will hardly drift."""
+        tail = self.warning / self.typical
+        return Limits(
+            self.typical, min(warning, tail) * self.warning, min(rejection, tail) * self.rejection
+        )
 
 
 def control_limits(held_out: Array, *, floor: float) -> Limits:
@@ -31,4 +40,5 @@ def control_limits(held_out: Array, *, floor: float) -> Limits:
     spread = max((upper - middle) / ndtri(_UPPER_QUANTILE), _LEAST_SPREAD)
     degrees = max(len(held_out) / 3, _FEWEST_DEGREES)
     multiples = stdtrit(degrees, [0.5, _WARNING_LEVEL, _REJECTION_LEVEL])
-    return Limits(*np.exp(middle + spread * multiples).tolist())
+    ceilings = upper + np.log([1, *_CEILINGS])
+    return Limits(*np.exp(np.minimum(middle + spread * multiples, ceilings)).tolist())

@@ -8,6 +8,7 @@ from app.solvers.types import Array
 _NEAR_ZERO = 0.2
 _NEGATIVE = -0.05
 
+_FEWEST_BLANKS = 0.02  # of the standards; a stray zero in a large library is not a blank
 _QUANTITATION_MULTIPLE = 10
 
 
@@ -20,5 +21,5 @@ def has_detection_limits(references: Array, *, error: float) -> bool:
     lowest, highest = references.min(), references.max()
     if not _NEGATIVE * highest <= lowest <= _NEAR_ZERO * highest:
         return False
-    has_blanks = np.count_nonzero(references <= 0) > 0
+    has_blanks = np.mean(references <= 0) >= _FEWEST_BLANKS
     return bool(has_blanks or _QUANTITATION_MULTIPLE * error < np.median(references))
