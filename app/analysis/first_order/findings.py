@@ -58,8 +58,7 @@ def of_inversion(is_inverted: Mask) -> Finding:
 
 
 def of_distances(found: Distances, limits: ErrorModel) -> list[Finding]:
-    q, novelty = found.q_residual, found.novelty
-    misfit = (q > limits.q_residual.rejection) | (novelty > limits.novelty.rejection)
+    misfit = limits.does_not_fit(found)
     extreme = found.t_squared > limits.t_squared.rejection
     return [
         Finding(

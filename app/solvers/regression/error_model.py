@@ -13,6 +13,9 @@ from app.solvers.types import EPSILON, Array, Indices, Mask
 
 _MOST_FOLDS = 20  # more would cost a model each, and hardly move the limits
 _KEPT_REMAINDERS = 48
+# Later samples drift in ways that validation cannot see, so the limits leave some room.
+_DRIFT_ROOM = 1.5
+_Q_ROOM = 4
 _RESOLUTION = float(np.sqrt(EPSILON))  # of a solver that works on squares
 
 # The share of a foreign band taken to lie along the regression vector. Less left simulated
@@ -40,6 +43,12 @@ class ErrorModel:
     def fits_poorly(self, found: Distances) -> Mask:
         return (found.q_residual > self.q_residual.warning) | (found.novelty > self.novelty.warning)
 
+    def does_not_fit(self, found: Distances) -> Mask:
+        """A high Q without novelty is only more of what the standards hold, and gets more room."""
+        q_limit = self.q_residual.rejection
+        room = np.where(found.novelty > self.novelty.warning, 1, self.q_residual.room(_Q_ROOM))
+        return (found.q_residual > room * q_limit) | (found.novelty > self.novelty.rejection)
+
     def standard_error(self, found: Distances) -> Array:
         leverage = (1 + found.t_squared) / len(self.standard_scores)
         # What the model cannot describe leaks into the estimate in proportion to its size.
@@ -58,17 +67,14 @@ def fit_error_model(
     mean_leverage = (model.components + 1) / standards
     coefficients = model.response_loadings @ model.rotations
     t_squared = control_limits(held_out.t_squared, floor=_RESOLUTION)
-    q_residual = control_limits(held_out.q_residual, floor=rounding)
     novelty = control_limits(held_out.novelty, floor=rounding)
     return ErrorModel(
         standard_scores=_scores(model, spectra),
         subspace=principal_subspace(spectra, np.arange(standards)),
         remainders=remainders,
-        # Later samples drift in ways that validation cannot see, and the interval follows them.
-        # A high Q without novelty is only more of what the standards hold, so it gets most room.
-        t_squared=t_squared.relaxed(warning=1, rejection=2),
-        q_residual=q_residual.relaxed(warning=1, rejection=4),
-        novelty=novelty.relaxed(warning=1.5, rejection=2),
+        t_squared=t_squared.relaxed(_DRIFT_ROOM),
+        q_residual=control_limits(held_out.q_residual, floor=rounding),
+        novelty=novelty.relaxed(_DRIFT_ROOM),
         neighbour=control_limits(held_out.neighbour, floor=_RESOLUTION),
         base_error=float(max(error / np.sqrt(1 + mean_leverage), _RESOLUTION * response.std())),
         leakage=_LEAKAGE * float(coefficients @ coefficients),

@@ -22,12 +22,13 @@ class Limits:
     warning: float
     rejection: float
 
-    def relaxed(self, *, warning: float, rejection: float) -> "Limits":
-        """Raised by at most these factors: a statistic that hardly varies will hardly drift."""
-        tail = self.warning / self.typical
-        return Limits(
-            self.typical, min(warning, tail) * self.warning, min(rejection, tail) * self.rejection
-        )
+    def room(self, most: float) -> float:
+        """A factor to allow for drift. A statistic that hardly varies will hardly drift."""
+        return min(most, self.warning / self.typical)
+
+    def relaxed(self, most: float) -> "Limits":
+        room = self.room(most)
+        return Limits(self.typical, room * self.warning, room * self.rejection)
 
 
 def control_limits(held_out: Array, *, floor: float) -> Limits:
