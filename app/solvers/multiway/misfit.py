@@ -82,33 +82,37 @@ def measure_misfit(
 ) -> Misfit:
     """Of the samples from row `start` on. `profile_noise` is the variance of noisier samples that
     they share profiles with, whose errors look like structure in a cleaner one."""
-    first, second = (_waves(size) for size in data.weights.shape)
-    waves, size = len(first) * len(second) // 4, data.weights.size
-    inherited = profile_noise * (len(first) + len(second)) / 4
     parts = []
     for rows, residual, observed in residual_blocks(data, factors, start):
-        squares = residual * residual
-        total = squares.sum(axis=(1, 2))
-        # Four blocks of waves, of which the first is slow in both ways.
-        blocks = (first @ residual @ second.T).reshape(-1, 2, len(first) // 2, 2, len(second) // 2)
-        blocks = blocks.swapaxes(2, 3).reshape(len(residual), 4, len(first) // 2, -1)
-        strongest = np.linalg.eigvalsh(blocks @ blocks.swapaxes(2, 3))[:, :, -1]
-        slow = (blocks[:, 0] ** 2).sum(axis=(1, 2))
-        expected = np.maximum(total - slow, 0) * waves / (size - waves)
-        # Noise that sits in a part of the landscape has fewer independent waves.
-        shares = squares / (total[:, None, None] + 1e-300)
-        spread = np.clip((shares * shares).sum(axis=(1, 2)) * size / 3, 1, waves)
-        parts.append(
-            (
-                np.einsum("kp,kp->k", data.unfolded[rows], data.unfolded[rows]),
-                total,
-                slow - expected,
-                np.maximum(expected * np.sqrt(2 * spread / waves), inherited / _SIGNIFICANCE),
-                observed.sum(axis=(1, 2)),
-                strongest[:, 0] / (np.maximum(strongest[:, 1:].mean(axis=1), inherited) + 1e-300),
-            )
-        )
+        signal = np.einsum("kp,kp->k", data.unfolded[rows], data.unfolded[rows])
+        parts.append(vars(misfit_of(residual, observed, signal, profile_noise)).values())
     return Misfit(*(np.concatenate(each) for each in zip(*parts, strict=True)))
+
+
+def misfit_of(residual: Array, observed: Mask, signal: Array, profile_noise: float = 0.0) -> Misfit:
+    """Of any model's residuals, (samples, first, second), which are zero where not observed."""
+    first, second = (_waves(size) for size in residual.shape[1:])
+    waves, size = len(first) * len(second) // 4, residual[0].size
+    inherited = profile_noise * (len(first) + len(second)) / 4
+    squares = residual * residual
+    total = squares.sum(axis=(1, 2))
+    # Four blocks of waves, of which the first is slow in both ways.
+    blocks = (first @ residual @ second.T).reshape(-1, 2, len(first) // 2, 2, len(second) // 2)
+    blocks = blocks.swapaxes(2, 3).reshape(len(residual), 4, len(first) // 2, -1)
+    strongest = np.linalg.eigvalsh(blocks @ blocks.swapaxes(2, 3))[:, :, -1]
+    slow = (blocks[:, 0] ** 2).sum(axis=(1, 2))
+    expected = np.maximum(total - slow, 0) * waves / (size - waves)
+    # Noise that sits in a part of the landscape has fewer independent waves.
+    shares = squares / (total[:, None, None] + 1e-300)
+    spread = np.clip((shares * shares).sum(axis=(1, 2)) * size / 3, 1, waves)
+    return Misfit(
+        signal,
+        total,
+        slow - expected,
+        np.maximum(expected * np.sqrt(2 * spread / waves), inherited / _SIGNIFICANCE),
+        observed.sum(axis=(1, 2)),
+        strongest[:, 0] / (np.maximum(strongest[:, 1:].mean(axis=1), inherited) + 1e-300),
+    )
 
 
 @lru_cache(maxsize=16)

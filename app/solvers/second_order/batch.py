@@ -10,7 +10,7 @@ from app.solvers.multiway.objective import observe
 from app.solvers.multiway.trilinear import TrilinearFit
 from app.solvers.second_order.consensus import consensus
 from app.solvers.second_order.ladder import Search, climb
-from app.solvers.second_order.readings import Readings, concentrations, profile_match
+from app.solvers.second_order.readings import Readings, concentrations, profile_match, read
 from app.solvers.second_order.reference import Reference
 from app.solvers.second_order.weighting import sample_weights
 from app.solvers.types import Array, Indices, Progress, no_progress
@@ -82,7 +82,8 @@ def _read_together(
     weights = sample_weights(own)
     own *= weights[:, None, None]
     data = observe(stacked)
-    readings = consensus(climb(data, reference, search), reference, weights)
+    rungs = climb(data, reference, search)
+    readings = consensus(rungs, lambda rung: read(rung, reference, weights), reference.misfit)
     if solver is None:
         return readings
     fit = solver(stacked, reference.first.shape[1] + int(np.median(readings.interferents)))

@@ -1,12 +1,12 @@
 """One reading from several rungs, with their disagreement carried into its variance."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from app.solvers.second_order.ladder import Rung
-from app.solvers.second_order.readings import Readings, read
-from app.solvers.second_order.reference import Reference
+from app.solvers.second_order.ladder import Fit, Rung
+from app.solvers.second_order.readings import Readings
 from app.solvers.types import Array
 
 _MOST_DISTORTION = 5.0  # times the misfit of the standards
@@ -14,14 +14,16 @@ _DISSENT_WEIGHT = 0.25
 _CHANCE = 4.0  # in variances: two standard errors
 
 
-def consensus(rungs: list[Rung], reference: Reference, weights: Array) -> Readings:
+def consensus(
+    rungs: list[Rung[Fit]], read: Callable[[Rung[Fit]], Readings], usual: float
+) -> Readings:
     """Too few components give a plain misfit, and too many let an interferent take over the
     analyte, which its variance shows. So the rungs from the last needed one up are averaged by
-    their precision."""
+    their precision. `usual` is the standards' misfit."""
     levels = np.arange(len(rungs))[:, None]
     lowest = (np.array([rung.needed for rung in rungs]) * levels).max(axis=0)
     used = np.arange(lowest.min(), len(rungs))
-    readings = [read(rungs[level], reference, weights) for level in used]
+    readings = [read(rungs[level]) for level in used]
     stack = Readings(*map(np.array, zip(*(each.arrays() for each in readings), strict=True)))
 
     level = used[:, None, None]
@@ -47,7 +49,5 @@ def consensus(rungs: list[Rung], reference: Reference, weights: Array) -> Readin
         chosen,
         value=value,
         disagreement=chosen.disagreement + np.maximum(mean(squares), _DISSENT_WEIGHT * dissent),
-        misfit=np.maximum(
-            mean(stack.misfit), np.minimum(absorbed, _MOST_DISTORTION * reference.misfit)
-        ),
+        misfit=np.maximum(mean(stack.misfit), np.minimum(absorbed, _MOST_DISTORTION * usual)),
     )

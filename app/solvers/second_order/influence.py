@@ -74,8 +74,19 @@ def score_errors(point: Point, components: Array, *, start: int, baselines: Arra
         net = (point.first * on_patterns[:, :, None] - moved_first * scores) @ point.second.T
         net -= (point.first * scores) @ moved_second.swapaxes(2, 3)
         parts.append(_own_errors(net, residual[:, None], observed[:, None], free_profiles))
-    own, level, colour, noise_share = (np.concatenate(each) for each in zip(*parts, strict=True))
+    return _score_errors(total, *(np.concatenate(each) for each in zip(*parts, strict=True)))
 
+
+def lone_errors(net: Array, residual: Array, observed: Array, profiles: float) -> ScoreErrors:
+    """For one sample whose residual has paid for so many pairs of profiles, from the net signals
+    of unit patterns, (components, first, second)."""
+    own, *rest = _own_errors(net[None], residual[None, None], observed[None, None], profiles)
+    return _score_errors(own, own, *rest)
+
+
+def _score_errors(
+    total: Array, own: Array, level: Array, colour: Array, noise_share: Array
+) -> ScoreErrors:
     total = np.maximum(total, own)
     selectivity = np.minimum(1 / np.sqrt(total + 1e-300), 1)
     others = (total - own) * np.median(level, axis=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _PLAIN_PER_USUAL = 10.0
 _FIRST_ITERATIONS = 15
 
 Profiles = tuple[Array, Array]
+Fit = TypeVar("Fit")
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,9 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Rung:
+class Rung(Generic[Fit]):
     interferents: int
-    fits: list[Descent]
+    fits: list[Fit]
     """One for each start, the best first."""
     misfit: Misfit
     """Of the unknowns, as are the masks below."""
@@ -44,33 +46,38 @@ class Rung:
     """How much of the residual sum of squares the last component took."""
 
 
-def climb(data: Observations, reference: Reference, search: Search) -> list[Rung]:
-    """The rungs worth weighing. The first rows of `data` are the reference's samples."""
-    rungs: list[Rung] = []
+def climb(data: Observations, reference: Reference, search: Search) -> list[Rung[Descent]]:
+    """The first rows of `data` are the reference's samples."""
+    return worth_weighing(_rungs(data, reference, search), search.interferents, reference.misfit)
+
+
+def worth_weighing(ladder: Iterator[Rung[Fit]], asked: int | None, usual: float) -> list[Rung[Fit]]:
+    """The rung asked for, or all until more are of no use. `usual` is the standards' misfit."""
+    rungs: list[Rung[Fit]] = []
     last_useful = 0
-    for rung in _rungs(data, reference, search):
-        if search.interferents is not None:
-            if rung.interferents == search.interferents:
+    for rung in ladder:
+        if asked is not None:
+            if rung.interferents == asked:
                 return [rung]
             continue
         if rung.needed.any() or (rungs and _halves_misfit(rungs[-1].misfit, rung.misfit)):
             last_useful = rung.interferents
         rungs.append(rung)
-        settled = _is_usual(rung.misfit, reference) and _is_usual(rung.misfit.pooled(), reference)
+        settled = _is_usual(rung.misfit, usual) and _is_usual(rung.misfit.pooled(), usual)
         if settled or rung.interferents == min(last_useful + _PATIENCE, MOST_INTERFERENTS):
             break
     return rungs
 
 
-def _is_usual(misfit: Misfit, reference: Reference) -> bool:
-    return not (misfit.structured & (misfit.relative >= reference.misfit)).any()
+def _is_usual(misfit: Misfit, usual: float) -> bool:
+    return not (misfit.structured & (misfit.relative >= usual)).any()
 
 
 def _halves_misfit(before: Misfit, after: Misfit) -> bool:
     return bool(after.pooled().smooth[0] < 0.5 * before.pooled().smooth[0])
 
 
-def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator[Rung]:
+def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator[Rung[Descent]]:
     standards, expected = len(reference.samples), (reference.first, reference.second)
     count = reference.first.shape[1]
     holes = None if data.holes is None else data.holes[standards:]
@@ -98,13 +105,13 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         misfit = measure(fits[0])
         if not fits[0].converged:
             # A spare component crawls for ever, and only a needed one is worth waiting for.
-            matters = search.interferents == extra or _needed(below, misfit, reference).any()
+            matters = search.interferents == extra or needed(below, misfit, reference.misfit).any()
             fits[0] = improve(
                 fits[0].point, search.max_iterations if matters else _FIRST_ITERATIONS
             )
             misfit = measure(fits[0])
         gain = (np.inf if below is None else below.residual) - misfit.residual
-        yield Rung(extra, fits, misfit, _needed(below, misfit, reference), gain)
+        yield Rung(extra, fits, misfit, needed(below, misfit, reference.misfit), gain)
         best, below = fits[0].point, misfit
         # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
         starts = [
@@ -114,11 +121,11 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         ]
 
 
-def _needed(below: Misfit | None, misfit: Misfit, reference: Reference) -> Mask:
+def needed(below: Misfit | None, misfit: Misfit, usual: float) -> Mask:
     if below is None:
         return np.ones(len(misfit.signal), bool)
     # The closer the standards are to trilinear, the fainter a structure can be taken as real.
-    plain = min(PLAIN, _PLAIN_PER_USUAL * reference.misfit)
+    plain = min(PLAIN, _PLAIN_PER_USUAL * usual)
     return is_needed(below, misfit, plain=plain) | is_needed(
         below.pooled(), misfit.pooled(), plain=plain
     )

@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
+from app.solvers.multiway.gauss_newton import Descent
 from app.solvers.multiway.trilinear import congruence, patterns
-from app.solvers.second_order.influence import score_errors
-from app.solvers.second_order.ladder import Rung
+from app.solvers.second_order.influence import ScoreErrors, score_errors
+from app.solvers.second_order.ladder import Fit, Rung
 from app.solvers.second_order.reference import Reference
 from app.solvers.types import Array
 
@@ -66,6 +67,21 @@ class Readings:
         return Readings(*merged)
 
 
+@dataclass(frozen=True)
+class Solution:
+    """What a rung's fits give, whatever their model. Arrays broadcast to (unknowns, analytes)."""
+
+    values: list[Array]
+    """One for each start, the best first."""
+    losses: list[float]
+    slope: Array
+    errors: ScoreErrors
+    profile_match: Array
+    converged: bool
+    profile_points: int
+    """How many numbers one interferent's profiles hold."""
+
+
 def concentrations(reference: Reference, scores: Array, weights: Array) -> tuple[Array, Array]:
     """From the analytes' scores in the reference's samples and then the weighted unknowns:
     the concentrations (unknowns, analytes), and each analyte's slope."""
@@ -85,50 +101,57 @@ def profile_match(reference: Reference, first: Array, second: Array, seen: Array
     return np.abs(congruence(stored.T[seen.ravel()], found.T[seen.ravel()]).diagonal())
 
 
-def _faintness(rung: Rung) -> float:
+def _faintness(rung: Rung[Fit], points: int) -> float:
     """First-order errors are too small when the last interferent barely rises above the noise
     that its profiles could have fitted. This factor on the variance restores the coverage."""
-    misfit, points = rung.misfit.pooled(), sum(rung.fits[0].point.data.weights.shape)
+    misfit = rung.misfit.pooled()
     noise_fitted = points * misfit.residual[0] / max(misfit.cells[0], 1)
     return 1 + min(_FAINTNESS * noise_fitted / max(rung.gain.sum(), 1e-300), 3)
 
 
-def read(rung: Rung, reference: Reference, weights: Array) -> Readings:
+def read(rung: Rung[Descent], reference: Reference, weights: Array) -> Readings:
     point, components = rung.fits[0].point, reference.components
-    value, slope = concentrations(reference, point.scores[:, components], weights)
+    found = [concentrations(reference, f.point.scores[:, components], weights) for f in rung.fits]
+    value, slope = found[0]
     solvers = np.array([line.solver for line in reference.lines])
     baselines = weights[:, None, None] * (solvers[:, 0] + value[:, :, None] * solvers[:, 1])
-    errors = score_errors(point, components, start=len(reference.samples), baselines=baselines)
-    scale = (weights[:, None] * slope) ** -2.0
+    solution = Solution(
+        values=[each for each, _ in found],
+        losses=[fit.point.loss for fit in rung.fits],
+        slope=slope,
+        errors=score_errors(point, components, start=len(reference.samples), baselines=baselines),
+        profile_match=profile_match(
+            reference, point.first[:, components], point.second[:, components], point.data.seen
+        ),
+        converged=rung.fits[0].converged,
+        profile_points=sum(point.data.weights.shape),
+    )
+    return with_errors(rung, solution, reference.misfit, weights)
 
+
+def with_errors(rung: Rung[Fit], solution: Solution, usual: float, weights: Array) -> Readings:
+    """`usual` is the standards' misfit, and `weights` what each unknown was multiplied by."""
+    value, errors = solution.values[0], solution.errors
+    scale = (weights[:, None] * solution.slope) ** -2.0
     misfit = rung.misfit.pooled()
     slack = _RIVAL_LOSS * misfit.residual[0] / max(misfit.cells[0], 1)
-    rivals = [
-        concentrations(reference, fit.point.scores[:, components], weights)[0]
-        for fit in rung.fits
-        if fit.point.loss <= point.loss + slack
-    ]
+    rivals = np.array(solution.values)[np.array(solution.losses) <= solution.losses[0] + slack]
     # Spare components can soak up the instrument's usual misfit, but not undo its effect.
-    hidden = (
-        reference.misfit**2 * rung.misfit.signal[:, None] / _HIDDEN_WAVES / errors.selectivity**2
-    )
+    hidden = usual**2 * rung.misfit.signal[:, None] / _HIDDEN_WAVES / errors.selectivity**2
     noise = np.sqrt(rung.misfit.residual / np.maximum(rung.misfit.cells, 1)) / weights
-    match = profile_match(
-        reference, point.first[:, components], point.second[:, components], point.data.seen
-    )
     return Readings(
         *np.broadcast_arrays(
             value,
-            errors.noise_variance * scale * _faintness(rung),
+            errors.noise_variance * scale * _faintness(rung, solution.profile_points),
             np.maximum(errors.misfit_variance, hidden) * scale,
-            ((np.array(rivals) - value) ** 2).max(axis=0) / 4,
-            errors.selectivity * np.abs(slope),
+            ((rivals - value) ** 2).max(axis=0) / 4,
+            errors.selectivity * np.abs(solution.slope),
             errors.selectivity,
             errors.noise_share,
             noise[:, None],
-            np.maximum(rung.misfit.relative, reference.misfit)[:, None],
-            match,
+            np.maximum(rung.misfit.relative, usual)[:, None],
+            solution.profile_match,
             float(rung.interferents),
-            rung.fits[0].converged,
+            solution.converged,
         )
     )
