@@ -3,12 +3,14 @@
 import numpy as np
 
 from app.analysis.contract import Standards
-from app.analysis.corrections import fit_corrections
+from app.analysis.corrections.pipeline import fit_corrections
+from app.analysis.corrections.reporting import with_corrections, without_corrections
 from app.analysis.methods import fit_method
 from app.analysis.model import Analyte, Model
 from app.analysis.stored_model import StoredModel
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
+from app.schemas.methods import Auto
 from app.schemas.specifications import CalibrationSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.solvers.types import Progress
@@ -17,18 +19,17 @@ from app.solvers.types import Progress
 def calibrate(
     spectra: SpectraSet, specification: CalibrationSpecification, progress: Progress
 ) -> tuple[CalibrationReport, StoredModel]:
-    corrections, corrected, notes = fit_corrections(spectra, specification)
-    fitted = fit_method(_standards(corrected), specification, progress)
-    analytes = [Analyte(name=a.name, unit=a.unit, range=a.range) for a in fitted.report.analytes]
-    model = Model(analytes=analytes, corrections=corrections, predictor=fitted.predictor)
-    report = fitted.report.model_copy(
-        update={
-            "scatter": corrections.scatter,
-            "preprocessing": specification.preprocessing or [],
-            "notes": notes + fitted.report.notes,
-        }
-    )
-    return report, model.pack()
+    chooses = isinstance(specification.method, Auto)
+    corrected = fit_corrections(spectra, specification, chooses=chooses)
+    standards = _standards(corrected.spectra)
+    fitted = fit_method(standards, without_corrections(specification), progress)
+    means = np.nanmean(standards.references, axis=0).tolist()
+    analytes = [
+        Analyte(name=each.name, unit=each.unit, range=each.range, mean=mean)
+        for each, mean in zip(fitted.report.analytes, means, strict=True)
+    ]
+    model = Model(analytes=analytes, corrections=corrected.used, predictor=fitted.predictor)
+    return with_corrections(fitted.report, corrected), model.pack()
 
 
 def _standards(spectra: SpectraSet) -> Standards:

@@ -7,6 +7,8 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+import numpy as np
+
 from app.analysis.stored_model import State
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.samples import SampleInfo
@@ -64,12 +66,20 @@ class Estimates:
     findings: list[Finding] = field(default_factory=list)
     diagnostics: dict[str, Array] = field(default_factory=dict)
 
+    def rejected(self) -> Mask:
+        masks = [finding.where for finding in self.findings if finding.verdict == "rejected"]
+        return np.logical_or.reduce([np.zeros(len(self.value), bool), *masks])
+
 
 class Predictor(State):
     """A method's fitted state. Subclasses carry a literal `family`, which tells them apart."""
 
     skips_missing_cells: ClassVar[bool] = False
     """Whether it can do without cells that the standards had, such as wider scatter."""
+
+    def takes_new_blank(self) -> bool:
+        """Whether unknowns may have a blank subtracted when the standards had none."""
+        return False
 
     @abstractmethod
     def predict(self, unknowns: Unknowns, progress: Progress) -> list[Estimates]:

@@ -1,6 +1,7 @@
 """Resolving spectra without a calibration."""
 
-from app.analysis.corrections import fit_corrections
+from app.analysis.corrections.pipeline import fit_corrections
+from app.analysis.corrections.reporting import with_corrections, without_corrections
 from app.analysis.methods import decompose_with_method
 from app.schemas.decomposition_reports import DecompositionReport
 from app.schemas.specifications import DecompositionSpecification
@@ -11,12 +12,6 @@ from app.solvers.types import Progress
 def decompose(
     spectra: SpectraSet, specification: DecompositionSpecification, progress: Progress
 ) -> DecompositionReport:
-    corrections, corrected, notes = fit_corrections(spectra, specification)
-    report = decompose_with_method(corrected, specification, progress)
-    return report.model_copy(
-        update={
-            "scatter": corrections.scatter,
-            "preprocessing": specification.preprocessing or [],
-            "notes": notes + report.notes,
-        }
-    )
+    corrected = fit_corrections(spectra, specification, chooses=False)
+    report = decompose_with_method(corrected.spectra, without_corrections(specification), progress)
+    return with_corrections(report, corrected)

@@ -16,7 +16,7 @@ from app.schemas import methods as options
 from app.schemas.base import Schema
 from app.schemas.catalogue import CatalogueEntry
 from app.schemas.decomposition_reports import DecompositionReport
-from app.schemas.preprocessing import Crop
+from app.schemas.preprocessing import AnyCorrection, ConstructedEem
 from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
 from app.schemas.spectra_set import Kind, SpectraSet
 from app.solvers.types import Progress
@@ -32,6 +32,8 @@ Run = TypeVar("Run")
 class Method(Generic[Run]):
     kinds: tuple[Kind, ...]
     run: Run
+    steps: tuple[type[Schema], ...] = ()
+    """The preprocessing that it applies itself. Corrections are done before any method."""
 
 
 def _auto(
@@ -41,8 +43,9 @@ def _auto(
     return fit_method(standards, specification.model_copy(update={"method": method}), progress)
 
 
+_STEPS: dict[type[Schema], tuple[Kind, ...]] = {ConstructedEem: ("eem",)}
 _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
-    options.Auto: Method(get_args(Kind), _auto),
+    options.Auto: Method(get_args(Kind), _auto, tuple(_STEPS)),
     options.ParafacCalibration: Method(("eem",), second_order.fit),
     options.SwanrfCalibration: Method(("eem",), second_order.fit),
     options.AtldCalibration: Method(("eem",), second_order.fit),
@@ -60,14 +63,14 @@ _DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {
 def fit_method(
     standards: Standards, specification: CalibrationSpecification, progress: Progress
 ) -> Fitted:
-    run = _look_up(_CALIBRATIONS, specification.method, standards.grid.kind)
+    run = _look_up(_CALIBRATIONS, specification, standards.grid.kind)
     return run(standards, specification, progress)
 
 
 def decompose_with_method(
     spectra: SpectraSet, specification: DecompositionSpecification, progress: Progress
 ) -> DecompositionReport:
-    run = _look_up(_DECOMPOSITIONS, specification.method, spectra.header.grid.kind)
+    run = _look_up(_DECOMPOSITIONS, specification, spectra.header.grid.kind)
     return run(spectra, specification, progress)
 
 
@@ -75,7 +78,8 @@ def catalogue() -> list[CatalogueEntry]:
     return [
         *(_entry(schema, "calibration", row.kinds) for schema, row in _CALIBRATIONS.items()),
         *(_entry(schema, "decomposition", row.kinds) for schema, row in _DECOMPOSITIONS.items()),
-        _entry(Crop, "preprocessing", ("eem",)),
+        *(_entry(schema, "preprocessing", ("eem",)) for schema in get_args(AnyCorrection)),
+        *(_entry(schema, "preprocessing", kinds) for schema, kinds in _STEPS.items()),
     ]
 
 
@@ -83,7 +87,12 @@ def _name(schema: type[Schema]) -> str:
     return schema.model_fields["name"].default
 
 
-def _look_up(table: dict[type[Schema], Method[Run]], chosen: Schema, kind: Kind) -> Run:
+def _look_up(
+    table: dict[type[Schema], Method[Run]],
+    specification: CalibrationSpecification | DecompositionSpecification,
+    kind: Kind,
+) -> Run:
+    chosen = specification.method
     method = table[type(chosen)]
     if kind not in method.kinds:
         suitable = ", ".join(_name(schema) for schema, row in table.items() if kind in row.kinds)
@@ -92,6 +101,13 @@ def _look_up(table: dict[type[Schema], Method[Run]], chosen: Schema, kind: Kind)
             f"The method '{_name(type(chosen))}' does not take spectra of kind '{kind}'. "
             f"Methods that do: {suitable or 'none'}.",
         )
+    for step in specification.preprocessing or []:
+        if type(step) not in method.steps or kind not in _STEPS[type(step)]:
+            raise InvalidInput(
+                "step_method_mismatch",
+                f"The step '{step.name}' does not go with the method '{chosen.name}' on spectra of "
+                f"kind '{kind}'. Leave it out, or choose another method.",
+            )
     return method.run
 
 

@@ -1,6 +1,6 @@
 """A calibration's model: everything that predicting needs."""
 
-from app.analysis.corrections import Corrections
+from app.analysis.corrections.plan import Corrections
 from app.analysis.methods import AnyPredictor
 from app.analysis.stored_model import State
 
@@ -9,6 +9,8 @@ class Analyte(State):
     name: str
     unit: str | None
     range: tuple[float, float]
+    mean: float
+    """Of the standards' concentrations."""
 
 
 class Model(State):

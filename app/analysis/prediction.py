@@ -1,15 +1,17 @@
 """Quantifying samples with a stored model."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 from app.analysis.alignment import check_grid
 from app.analysis.contract import Unknowns
-from app.analysis.corrections import correct
+from app.analysis.corrections.pipeline import check_inputs, correct
 from app.analysis.model import Model
 from app.analysis.quantities import quantify
+from app.analysis.standard_addition import check_series
 from app.analysis.units import conversion_factor
 from app.errors import InvalidInput
-from app.schemas.prediction_reports import EarlierResult, PredictionReport
+from app.schemas.prediction_reports import PredictionReport
+from app.schemas.specifications import PredictionSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.solvers.types import Progress
 
@@ -21,6 +23,7 @@ _QUICK_RESULTS = 500
 def check(model: Model, spectra: SpectraSet) -> None:
     """Refuses spectra that the model cannot take, before any work is queued."""
     check_grid(spectra.header.grid, model.corrections.grid)
+    check_inputs(model.corrections, spectra.header, new_blank=model.predictor.takes_new_blank())
     _unit_factors(model, spectra)
     if not any(sample.is_quantified for sample in spectra.header.samples):
         raise InvalidInput(
@@ -30,9 +33,11 @@ def check(model: Model, spectra: SpectraSet) -> None:
         )
 
 
-def check_spikes(spectra: SpectraSet, earlier: Sequence[EarlierResult]) -> None:
+def check_spikes(spectra: SpectraSet, specification: PredictionSpecification) -> None:
     samples = spectra.header.samples
-    known = {s.id for s in samples if s.is_quantified} | {result.sample_id for result in earlier}
+    known = {s.id for s in samples if s.is_quantified} | {
+        r.sample_id for r in specification.earlier
+    }
     for sample in samples:
         if sample.spike and (sample.spike.of == sample.id or sample.spike.of not in known):
             raise InvalidInput(
@@ -41,6 +46,8 @@ def check_spikes(spectra: SpectraSet, earlier: Sequence[EarlierResult]) -> None:
                 "quantified sample in this request nor has a result from this calibration. Send "
                 "the unspiked sample with it, or first.",
             )
+    if specification.standard_addition:
+        check_series(samples)
 
 
 def is_quick(model: Model, spectra: SpectraSet) -> bool:
@@ -54,27 +61,34 @@ def is_quick(model: Model, spectra: SpectraSet) -> bool:
 
 
 def predict(
-    model: Model, spectra: SpectraSet, earlier: Sequence[EarlierResult], progress: Progress
+    model: Model, spectra: SpectraSet, specification: PredictionSpecification, progress: Progress
 ) -> PredictionReport:
     check(model, spectra)
-    check_spikes(spectra, earlier)
-    corrected, notes = correct(
-        model.corrections, spectra, widen_scatter=model.predictor.skips_missing_cells
-    )
-    samples = corrected.header.samples
-    unknowns = Unknowns([sample.id for sample in samples], corrected.values)
-    estimates = model.predictor.predict(unknowns, progress)
+    check_spikes(spectra, specification)
+    predictor = model.predictor
+    corrected = correct(model.corrections, spectra, widen_scatter=predictor.skips_missing_cells)
+    samples = corrected.spectra.header.samples
+    unknowns = Unknowns([sample.id for sample in samples], corrected.spectra.values)
     by_analyte = [
-        quantify(analyte, estimate, samples, earlier=earlier, unit_factor=factor)
-        for analyte, estimate, factor in zip(
-            model.analytes, estimates, _unit_factors(model, spectra), strict=True
+        quantify(
+            analyte,
+            replace(estimates, findings=estimates.findings + corrected.findings),
+            samples,
+            specification,
+            unit_factor=factor,
+        )
+        for analyte, estimates, factor in zip(
+            model.analytes,
+            predictor.predict(unknowns, progress),
+            _unit_factors(model, spectra),
+            strict=True,
         )
     ]
     by_sample = zip(*(results for results, _ in by_analyte), strict=True)
     return PredictionReport(
         results=[result for results in by_sample for result in results],
         summary=[summary for _, summary in by_analyte],
-        notes=notes + _unused_analytes(model, spectra),
+        notes=corrected.notes + _unused_analytes(model, spectra),
     )
 
 

@@ -1,12 +1,15 @@
-"""Nominal and spike recoveries, and their summary for each analyte."""
+"""Nominal and spike recoveries."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from app.schemas.prediction_reports import AnalyteSummary, Recovery
+from app.schemas.base import Reason
+from app.schemas.prediction_reports import Quantity, Recovery
 from app.schemas.samples import SampleInfo
+
+_SPIKE_WINDOW = 10.0  # percent
+_LEAST_RECOVERY = 1.0
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Comparison:
     """What was found of a known amount: of the nominal value, or of a spike."""
 
     expected: float
+    dilution: float
     found: Found
     unspiked: Found | None = None
 
@@ -43,31 +47,42 @@ class Comparison:
 
 
 def compare(
-    sample: SampleInfo, analyte: str, found: dict[str, Found], unit_factor: float
+    sample: SampleInfo, analyte: str, own: Found, measured: dict[str, Found], unit_factor: float
 ) -> Comparison | None:
-    """`found` holds this analyte's results by sample id. A spike outranks a nominal value."""
-    if (own := found.get(sample.id)) is None:
-        return None
+    """`measured` holds the analyte's results by sample id, before any standard addition. A spike
+    outranks a nominal value."""
     if (spike := sample.spike) and analyte in spike.added:
-        if (unspiked := found.get(spike.of)) is None:
+        if (unspiked := measured.get(spike.of)) is None:
             return None
         gain = Found(
             own.value - spike.sample_fraction * unspiked.value,
             math.hypot(own.standard_error, spike.sample_fraction * unspiked.standard_error),
         )
-        return Comparison(spike.added[analyte] * unit_factor, gain, unspiked)
+        return Comparison(spike.added[analyte] * unit_factor, sample.dilution, gain, unspiked)
     nominal = sample.concentrations.get(analyte)
-    return None if nominal is None else Comparison(nominal * unit_factor, own)
+    return None if nominal is None else Comparison(nominal * unit_factor, sample.dilution, own)
 
 
-def summarise(analyte: str, comparisons: list[Comparison], *, rejected: int) -> AnalyteSummary:
-    percents = [recovery.percent for each in comparisons if (recovery := each.recovery)]
-    errors = [each.found.value - each.expected for each in comparisons]
-    return AnalyteSummary(
-        analyte=analyte,
-        n=len(percents),
-        rejected=rejected,
-        mean_recovery_percent=float(np.mean(percents)) if percents else None,
-        sd_recovery_percent=float(np.std(percents, ddof=1)) if len(percents) > 1 else None,
-        rmsep=math.hypot(*errors) / math.sqrt(len(errors)) if errors else None,
-    )
+def warn_of_matrix_effects(results: dict[str, Quantity], samples: Sequence[SampleInfo]) -> None:
+    """Where a spike clearly did not come back, both portions get a warning, and an interval that
+    reaches what the recovery implies. `results`, by sample id, is changed in place."""
+    for sample in samples:
+        spiked = results.get(sample.id)
+        if not (
+            sample.spike and spiked and (recovery := spiked.recovery) and recovery.kind == "spike"
+        ):
+            continue
+        if abs(recovery.percent - 100) <= _SPIKE_WINDOW + 2 * recovery.standard_error_percent:
+            continue
+        reason = Reason(
+            code="matrix_effect",
+            message=f"The spike in '{sample.id}' came back at {recovery.percent:.0f} %, so the "
+            "matrix may change the analyte's response. Use `standard_addition`.",
+        )
+        for each in (sample.id, sample.spike.of):
+            result = results.get(each)
+            if result and result.interval and "addition_slope" not in result.diagnostics:
+                factor = 100 / max(recovery.percent, _LEAST_RECOVERY)
+                ends = [*result.interval, *(factor * end for end in result.interval)]
+                widened = {"interval": (min(ends), max(ends)), "reasons": [*result.reasons, reason]}
+                results[each] = result.model_copy(update=widened | {"verdict": "warning"})

@@ -11,9 +11,12 @@ from app.analysis.decomposition import decompose
 from app.analysis.prediction import predict
 from app.db.arrays import decode_array
 from app.jobs.model_bytes import decode_model, encode_model
-from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
+from app.schemas.specifications import (
+    CalibrationSpecification,
+    DecompositionSpecification,
+    PredictionSpecification,
+)
 from app.schemas.spectra_set import SpectraHeader, SpectraSet
-from app.schemas.tasks import PredictionSpecification
 
 Progress = Callable[[float], None]
 
@@ -35,8 +38,8 @@ def _calibration(
 def _prediction(
     specification: bytes, spectra: SpectraSet, model: list[bytes], progress: Progress
 ) -> list[bytes]:
-    earlier = PredictionSpecification.model_validate_json(specification).earlier
-    return [predict(decode_model(*model), spectra, earlier, progress).model_dump_json().encode()]
+    options = PredictionSpecification.model_validate_json(specification)
+    return [predict(decode_model(*model), spectra, options, progress).model_dump_json().encode()]
 
 
 def _decomposition(

@@ -48,6 +48,19 @@ class Quantity(Schema):
     """The method's own figures for this sample, such as `interferents` or `q_residual`."""
 
 
+class JointTest(Schema):
+    """The line of found on known, and whether its 95 % confidence ellipse holds the ideal line.
+    A noisy method passes more easily, so read it beside the RMSEP."""
+
+    intercept: float
+    slope: float
+    covariance: list[list[float]]
+    """Of intercept and slope. The ellipse is where their squared distance is 2 `f_critical`."""
+    f: float
+    f_critical: float
+    contains_ideal: bool
+
+
 class AnalyteSummary(Schema):
     analyte: str
     n: int
@@ -58,6 +71,10 @@ class AnalyteSummary(Schema):
     sd_recovery_percent: float | None
     rmsep: float | None
     """Over the results whose concentration or spike is known, blanks included."""
+    rep_percent: float | None
+    """The same error as measured, over the mean concentration of the standards."""
+    ellipse: JointTest | None
+    """From three results with at least two known levels."""
 
 
 class PredictionOverview(Schema):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from app.schemas.base import Number, Schema
+from app.schemas.base import Label, Number, PositiveNumber, Schema
 
 
 def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
@@ -27,7 +27,20 @@ class ScatterBands(Schema):
 Scatter = Literal["auto", "none"] | ScatterBands
 
 
-class Crop(Schema):
+class Correction(Schema):
+    """A step that needs no model. Corrections run in a fixed order, before all other steps."""
+
+    name: str
+
+
+class Saturation(Correction):
+    """Treats cells at or above a level as missing. A flat top is found without this step."""
+
+    name: Literal["saturation"] = "saturation"
+    level: Number
+
+
+class Crop(Correction):
     """Keeps a part of an EEM. Limits are inclusive."""
 
     name: Literal["crop"] = "crop"
@@ -35,4 +48,40 @@ class Crop(Schema):
     emission_nm: Bounds | None = None
 
 
-Step = Annotated[Crop, Field(discriminator="name")]
+class InnerFilter(Correction):
+    """Corrects a cell viewed at right angles for the light that the sample absorbs. Every sample
+    needs its `absorbance`."""
+
+    name: Literal["inner_filter"] = "inner_filter"
+    path_length_cm: PositiveNumber = 1.0
+    """Of the fluorescence cell."""
+
+
+class RamanUnits(Correction):
+    """Divides by the area of water's Raman band, from each request's own `raman_scan` or its
+    solvent blanks."""
+
+    name: Literal["raman_units"] = "raman_units"
+
+
+class InterpolateScatter(Correction):
+    """Fills the scatter bands along each emission scan, in place of leaving them out."""
+
+    name: Literal["interpolate_scatter"] = "interpolate_scatter"
+
+
+class Peak(Schema):
+    excitation_nm: PositiveNumber
+    emission_nm: PositiveNumber
+
+
+class ConstructedEem(Schema):
+    """Cuts the excitation and emission spectra through each analyte's peak, and joins them."""
+
+    name: Literal["constructed_eem"] = "constructed_eem"
+    peaks: dict[Label, Peak] | None = None
+    """By analyte. Those left out are found in the standards."""
+
+
+AnyCorrection = Saturation | Crop | InnerFilter | RamanUnits | InterpolateScatter
+Step = Annotated[AnyCorrection | ConstructedEem, Field(discriminator="name")]

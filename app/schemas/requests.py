@@ -7,7 +7,11 @@ from pydantic import AfterValidator, StrictBool, model_validator
 
 from app.schemas.base import Label, Schema
 from app.schemas.identifiers import is_id
-from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
+from app.schemas.specifications import (
+    CalibrationSpecification,
+    DecompositionSpecification,
+    PredictionOptions,
+)
 from app.schemas.spectra import Spectra
 
 
@@ -42,7 +46,7 @@ class CalibrationRequest(CalibrationSpecification, DataSource):
     """Approves the version once it is fitted, unless a later approval has overtaken it."""
 
 
-class PredictionRequest(DataSource):
+class PredictionRequest(PredictionOptions, DataSource):
     pass
 
 

@@ -28,13 +28,9 @@ class Spike(Schema):
     """The volume of sample over the volume of sample and spike together."""
 
 
-class Absorbance(Schema):
-    """The decadic absorbance of the solution as measured, for the inner-filter correction."""
-
+class Scan(Schema):
     wavelength_nm: list[PositiveNumber] = Field(min_length=2)
     values: list[Number]
-    path_length_cm: PositiveNumber = 1.0
-    """Of the cell in which the absorbance was measured."""
 
     @model_validator(mode="after")
     def _one_value_per_wavelength(self) -> Self:
@@ -42,7 +38,26 @@ class Absorbance(Schema):
             raise ValueError(
                 f"has {len(self.values)} values for {len(self.wavelength_nm)} wavelengths"
             )
+        if len(set(self.wavelength_nm)) < len(self.values):
+            raise ValueError("has a wavelength more than once")
         return self
+
+    def ascending(self) -> tuple[list[float], list[float]]:
+        pairs = sorted(zip(self.wavelength_nm, self.values, strict=True))
+        return [nm for nm, _ in pairs], [value for _, value in pairs]
+
+
+class Absorbance(Scan):
+    """The decadic absorbance of the solution as measured, against its solvent."""
+
+    path_length_cm: PositiveNumber = 1.0
+    """Of the cell in which the absorbance was measured."""
+
+
+class RamanScan(Scan):
+    """An emission scan of pure water, with the settings used for the samples."""
+
+    excitation_nm: PositiveNumber = 350.0
 
 
 class SampleInfo(Schema):

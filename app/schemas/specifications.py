@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from app.schemas.base import Schema
 from app.schemas.methods import Auto, CalibrationMethod, DecompositionMethod, Parafac
+from app.schemas.prediction_reports import EarlierResult
 from app.schemas.preprocessing import Scatter, Step
 
 
@@ -31,3 +32,14 @@ class CalibrationSpecification(Treatment):
 
 class DecompositionSpecification(Treatment):
     method: DecompositionMethod = Parafac()
+
+
+class PredictionOptions(Schema):
+    standard_addition: StrictBool = False
+    """Reads each sample that has spiked portions in the request from the slope of those, so that
+    quenching by its matrix cancels."""
+
+
+class PredictionSpecification(PredictionOptions):
+    earlier: list[EarlierResult] = Field(default_factory=list)
+    """Fixed when the request is accepted, so that a second run gives the same recoveries."""

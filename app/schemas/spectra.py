@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import FailFast, Field, StrictBool, StrictFloat
+from pydantic import FailFast, Field, StrictFloat
 
 from app.errors import InvalidInput, TooLarge
-from app.schemas.base import LARGEST_NUMBER, Label, Number, PositiveNumber, Schema
+from app.schemas.base import LARGEST_NUMBER, Label, Number, PositiveNumber
 from app.schemas.samples import SampleInfo
-from app.schemas.spectra_set import Axis, AxisUnit, Grid, SpectraHeader, SpectraSet
+from app.schemas.spectra_set import Axis, AxisUnit, Grid, Handling, SpectraHeader, SpectraSet
 
 MOST_CELLS = 100_000_000  # 800 MB; neither database stores more than 1 GB in a value
 
@@ -32,14 +32,12 @@ class OneWaySample(SampleInfo):
     """One for each point of the axis; null where nothing was measured."""
 
 
-class SetDescription(Schema):
+class SetDescription(Handling):
     signal: Label | None = None
     """What the values are, such as `absorbance`, `transmittance` or `reflectance`."""
     units: dict[Label, Label] = Field(default_factory=dict)
     """The unit of each analyte's concentrations."""
     time_unit: Label | None = None
-    blank_subtracted: StrictBool = False
-    """The instrument or the caller has subtracted a solvent blank already."""
 
 
 class _JsonSpectra(SetDescription, ABC):

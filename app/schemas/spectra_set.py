@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from app.schemas.base import Schema
-from app.schemas.samples import SampleInfo
+from app.schemas.samples import RamanScan, SampleInfo
 
 Kind = Literal["eem", "spectrum"]
 AxisUnit = Literal["nm", "cm-1", "index"]
@@ -37,13 +37,23 @@ class Grid(Schema):
         return [np.array(axis.points) for axis in self.axes]
 
 
-class SpectraHeader(Schema):
+class Handling(Schema):
+    """What has been done to a set already, and what the remaining corrections may use."""
+
+    blank_subtracted: StrictBool = False
+    """A solvent blank has been subtracted."""
+    inner_filter_corrected: StrictBool = False
+    raman_normalised: StrictBool = False
+    """The values are in Raman units."""
+    raman_scan: RamanScan | None = None
+    """For `raman_units`, where no solvent blank covers excitation at 350 nm."""
+
+
+class SpectraHeader(Handling):
     grid: Grid
     samples: list[SampleInfo]
     units: dict[str, str] = Field(default_factory=dict)
     time_unit: str | None = None
-    blank_subtracted: bool = False
-    """The instrument or the caller has subtracted a solvent blank already."""
 
 
 @dataclass(frozen=True)

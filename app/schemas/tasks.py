@@ -3,16 +3,10 @@
 from typing import Literal
 
 from app.schemas.base import Schema
-from app.schemas.prediction_reports import EarlierResult
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
 JobKind = Literal["calibration", "prediction", "decomposition"]
-
-
-class PredictionSpecification(Schema):
-    earlier: list[EarlierResult]
-    """Fixed when the request is accepted, so that a second run gives the same recoveries."""
 
 
 class Failure(Schema):

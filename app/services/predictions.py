@@ -11,7 +11,7 @@ from app.schemas.parts import part
 from app.schemas.prediction_reports import PredictionOverview, PredictionReport
 from app.schemas.queries import PredictionQuery
 from app.schemas.resources import Page, Prediction, PredictionItem
-from app.schemas.tasks import PredictionSpecification
+from app.schemas.specifications import PredictionOptions, PredictionSpecification
 from app.services import calibrations, datasets, jobs, results
 from app.services.backend import Backend
 from app.services.idempotency import IdempotencyKey, once
@@ -26,7 +26,11 @@ _ITEMS = jobs.with_job(
 
 
 def create(
-    backend: Backend, ref: str, source: datasets.Source, key: IdempotencyKey | None
+    backend: Backend,
+    ref: str,
+    source: datasets.Source,
+    options: PredictionOptions,
+    key: IdempotencyKey | None,
 ) -> Prediction:
     """A quick prediction is computed here, before the first write takes a lock."""
 
@@ -37,13 +41,13 @@ def create(
         analysis.check(model, spectra)
         samples = spectra.header.samples
         earlier = results.of_spike_parents(connection, use.calibration.id, samples)
-        analysis.check_spikes(spectra, earlier)
+        specification = PredictionSpecification(earlier=earlier, **vars(options))
+        analysis.check_spikes(spectra, specification)
         report: PredictionReport | None = None
         if analysis.is_quick(model, spectra):
-            report = analysis.predict(model, spectra, earlier, lambda _fraction: None)
+            report = analysis.predict(model, spectra, specification, lambda _fraction: None)
 
         dataset_id = datasets.store(connection, source)
-        specification = PredictionSpecification(earlier=earlier)
         job = jobs.new_job("prediction", new_id("pre"), dataset_id, specification)
         job = jobs.as_done(job) if report else job
         overview = part(report, PredictionOverview) if report else PredictionOverview()
@@ -56,7 +60,7 @@ def create(
         stored = insert_results(connection, row["id"], use, samples, report) if report else []
         return build(Prediction, job | row | vars(use) | vars(overview), results=stored)
 
-    prediction = once(backend.engine, key, [source], act=act, read=read)
+    prediction = once(backend.engine, key, [source, options], act=act, read=read)
     if prediction.status == "queued":
         backend.queue.wake()
     return prediction

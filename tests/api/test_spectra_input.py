@@ -51,7 +51,9 @@ def test_everything_said_about_the_spectra_comes_back(api):
         "metadata": {"z": [1, 2.5, None, {"nul": "\0"}], "a": 10**30},
     }
     description = {"signal": "rfu", "units": {"a": "µM"}, "time_unit": "s"}
-    body = with_sample(**fields) | description | {"blank_subtracted": True}
+    done = dict.fromkeys(["blank_subtracted", "inner_filter_corrected", "raman_normalised"], True)
+    water = {"excitation_nm": 350, "wavelength_nm": [370, 430], "values": [1, 2]}
+    body = with_sample(**fields) | description | done | {"raman_scan": water}
 
     returned = stored(api, body)
 

@@ -32,6 +32,9 @@ def test_the_papers_nominal_recoveries_and_their_summary(client, calibration):
     assert summary["mean_recovery_percent"] == pytest.approx(101.8, abs=0.05)
     assert summary["sd_recovery_percent"] == pytest.approx(2.1, abs=0.05)
     assert summary["rmsep"] == pytest.approx(2.223, abs=0.002)
+    assert summary["rep_percent"] == pytest.approx(100 * 2.223 / 67, abs=0.01)
+    assert summary["ellipse"]["f"] == pytest.approx(6.577, abs=0.02)
+    assert not summary["ellipse"]["contains_ideal"]
 
 
 @pytest.mark.parametrize("same_request", [True, False])

@@ -36,6 +36,10 @@ class TrilinearPredictor(Predictor):
 
     skips_missing_cells: ClassVar[bool] = True
 
+    def takes_new_blank(self) -> bool:
+        # An intercept has allowed for the blank already.
+        return not any(line.solver[0].any() for line in self.reference.lines)
+
     def predict(self, unknowns: Unknowns, progress: Progress) -> list[Estimates]:
         measured = self._measured(unknowns)
         rows = np.flatnonzero(measured)

@@ -6,8 +6,10 @@ from app.api import bodies
 from app.api.answers import answer, answer_submission, answer_when_finished
 from app.api.dependencies import Body, Id, Once, ReadWait, Ref, Services, SubmitWait
 from app.api.openapi import problems, submission
+from app.schemas.parts import part
 from app.schemas.queries import PredictionQuery
 from app.schemas.resources import Page, Prediction, PredictionItem
+from app.schemas.specifications import PredictionOptions
 from app.services import predictions
 from app.services.datasets import source_of
 
@@ -23,7 +25,10 @@ async def create_prediction(
     """Quantifies samples. One that cannot be quantified is rejected, and does not fail the rest."""
 
     def submit() -> Prediction:
-        return predictions.create(backend, ref, source_of(bodies.PREDICTION.parse(body)), key)
+        asked = bodies.PREDICTION.parse(body)
+        return predictions.create(
+            backend, ref, source_of(asked), part(asked, PredictionOptions), key
+        )
 
     return await answer_submission(backend, submit, predictions.read, query.wait, "predictions")
 

@@ -60,7 +60,7 @@ def outer_rows(matrix: Array) -> Array:
 
 def lengths(matrix: Array) -> Array:
     """The length of each column, kept above zero so that it can divide."""
-    return np.sqrt(np.vecdot(matrix, matrix, axis=0)) + 1e-300
+    return np.sqrt(np.vecdot(matrix.T, matrix.T)) + 1e-300
 
 
 def unit_columns(matrix: Array) -> Array:
@@ -69,7 +69,7 @@ def unit_columns(matrix: Array) -> Array:
 
 def upright(profiles: Array) -> Array:
     """+1 or -1 for each column: the sign that puts most of its square above zero."""
-    return np.where(np.vecdot(profiles, np.abs(profiles), axis=0) < 0, -1.0, 1.0)
+    return np.where(np.vecdot(profiles.T, np.abs(profiles.T)) < 0, -1.0, 1.0)
 
 
 def standardised(factors: Factors) -> Factors:

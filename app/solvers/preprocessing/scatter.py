@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
+from app.solvers.multiway.missing import interpolated
 from app.solvers.types import Array, Mask
 
 WATER_RAMAN_SHIFT = 3.4e-4  # per nm, which is 3400 cm-1
@@ -45,3 +47,18 @@ def widest(*band_sets: Bands) -> dict[str, tuple[float, float]]:
         for line in LINES
         if (spans := [bands[line] for bands in band_sets if line in bands])
     }
+
+
+def interpolate_bands(values: Array, mask: Mask, emission: Array) -> Array:
+    """`values` with the masked cells filled along each emission scan, by cubics that cannot
+    overshoot. At the end of a scan the nearest value is held."""
+    filled = values.copy()
+    for scan in np.flatnonzero(mask.any(axis=1)):
+        hidden, known = mask[scan], values[:, scan, ~mask[scan]]
+        if known.shape[1] < 2:
+            filled[:, scan, hidden] = np.nan
+            continue
+        points = emission[~hidden]
+        curve = PchipInterpolator(points, interpolated(known), axis=1)
+        filled[:, scan, hidden] = curve(np.clip(emission[hidden], points[0], points[-1]))
+    return filled

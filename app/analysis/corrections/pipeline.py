@@ -1,0 +1,133 @@
+"""Correcting spectra, alike in calibration and prediction.
+
+The order is fixed: lost cells, alignment and cropping, inner filter, Raman units, blank, scatter.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.analysis.alignment import align
+from app.analysis.contract import Finding
+from app.analysis.corrections import inner_filter
+from app.analysis.corrections.plan import Corrections, has_blank, plan_corrections
+from app.analysis.corrections.raman import check_raman, raman_area
+from app.errors import InvalidInput
+from app.schemas.preprocessing import InnerFilter, InterpolateScatter, RamanUnits
+from app.schemas.specifications import Treatment
+from app.schemas.spectra_set import SpectraHeader, SpectraSet
+from app.solvers.preprocessing.lost_cells import flat_top, lost_cells
+from app.solvers.preprocessing.scatter import interpolate_bands, scatter_mask, widest
+from app.solvers.preprocessing.scatter_search import find_scatter
+from app.solvers.types import Array
+
+
+@dataclass(frozen=True)
+class Corrected:
+    spectra: SpectraSet
+    """Without the solvent blanks."""
+    used: Corrections
+    """With what was found in these spectra."""
+    notes: list[str]
+    findings: list[Finding]
+
+
+def fit_corrections(spectra: SpectraSet, treatment: Treatment, *, chooses: bool) -> Corrected:
+    planned = plan_corrections(spectra.header, treatment, chooses=chooses)
+    check_inputs(planned, spectra.header, new_blank=True)
+    return correct(planned, spectra, widen_scatter=True)
+
+
+def check_inputs(corrections: Corrections, header: SpectraHeader, *, new_blank: bool) -> None:
+    """Refuses spectra that a correction lacks its input for. `new_blank` allows a blank where
+    the standards had none."""
+    if all(sample.role == "solvent_blank" for sample in header.samples):
+        raise InvalidInput("only_blanks", "Every sample is a solvent blank. Add the samples.")
+    if corrections.step(InnerFilter) and not header.inner_filter_corrected:
+        inner_filter.check_absorbances(header.samples, corrections.grid)
+    check_raman(header, wanted=bool(corrections.step(RamanUnits)))
+    if header.blank_subtracted:
+        return
+    if corrections.subtracts_blank and corrections.blank is None and not has_blank(header):
+        raise InvalidInput(
+            "missing_blank",
+            "The standards came with their blank subtracted, and these spectra do not. Add a "
+            "sample with the role 'solvent_blank', or set `blank_subtracted`.",
+        )
+    if has_blank(header) and not (corrections.subtracts_blank or new_blank):
+        raise InvalidInput(
+            "unexpected_blank",
+            "The standards had no blank subtracted, so subtracting one here would shift every "
+            "result. Leave the solvent blank out, or calibrate with one.",
+        )
+
+
+def correct(corrections: Corrections, spectra: SpectraSet, *, widen_scatter: bool) -> Corrected:
+    """`widen_scatter` also masks what the samples scatter beyond the stored bands.
+
+    The spectra must have passed `check_inputs`.
+    """
+    header, grid = spectra.header, corrections.grid
+    values, level = spectra.values, corrections.saturation
+    notes: list[str] = []
+    if grid.kind == "eem":
+        values, level, notes = _without_lost_cells(values, level)
+    area = 1.0
+    if corrections.step(RamanUnits) and not header.raman_normalised:
+        area, note = raman_area(SpectraSet(header, values))
+        notes.append(note)
+    values, aligned = align(values, header.grid, grid)
+    notes += aligned
+
+    is_blank = np.array([sample.role == "solvent_blank" for sample in header.samples])
+    kept = np.flatnonzero(~is_blank).tolist()
+    samples = [header.samples[row] for row in kept]
+    findings: list[Finding] = []
+    if grid.kind == "eem" and not header.inner_filter_corrected:
+        step = corrections.step(InnerFilter)
+        findings = inner_filter.findings(samples, grid, step)
+        if step:
+            values = inner_filter.corrected(values, header.samples, grid, step)
+    if area != 1:
+        values = values / area
+
+    blank = corrections.blank
+    if is_blank.any():
+        blanks, values = values[is_blank], values[kept]
+        if header.blank_subtracted:
+            notes.append("The solvent blanks were not subtracted, as the set says that is done.")
+        else:
+            blank = _mean(blanks)
+            notes.append(f"The mean of {len(blanks)} solvent blank(s) was subtracted.")
+    if blank is not None and not header.blank_subtracted:
+        values = values - blank
+
+    bands = corrections.bands
+    if corrections.finds_scatter and widen_scatter:
+        bands = widest(bands, find_scatter(values, *grid.points()))
+    if bands:
+        mask = scatter_mask(bands, *grid.points())
+        if corrections.step(InterpolateScatter):
+            values = interpolate_bands(values, mask, grid.points()[1])
+        else:
+            values = values.copy() if np.shares_memory(values, spectra.values) else values
+            values[:, mask] = np.nan
+    used = corrections.model_copy(update={"blank": blank, "bands": bands, "saturation": level})
+    header = header.model_copy(update={"grid": grid, "samples": samples})
+    return Corrected(SpectraSet(header, values), used, notes, findings)
+
+
+def _without_lost_cells(
+    values: Array, level: float | None
+) -> tuple[Array, float | None, list[str]]:
+    levels = [each for each in (level, flat_top(values)) if each is not None]
+    level = min(levels, default=None)
+    if not (lost := lost_cells(values, level)).any():
+        return values, level, []
+    note = f"{lost.sum()} cells are saturated or padded with zeros, and were treated as missing."
+    return np.where(lost, np.nan, values), level, [note]
+
+
+def _mean(blanks: Array) -> Array:
+    counts = (~np.isnan(blanks)).sum(axis=0)
+    return np.nansum(blanks, axis=0) / np.where(counts, counts, np.nan)

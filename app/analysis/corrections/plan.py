@@ -1,0 +1,91 @@
+"""The corrections of a calibration, as they are stored with it."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from app.analysis.stored_model import State
+from app.errors import InvalidInput
+from app.schemas.preprocessing import (
+    AnyCorrection,
+    Correction,
+    Crop,
+    InnerFilter,
+    RamanUnits,
+    Saturation,
+    ScatterBands,
+)
+from app.schemas.specifications import Treatment
+from app.schemas.spectra_set import Grid, SpectraHeader
+from app.solvers.types import Array
+
+Wanted = TypeVar("Wanted", bound=Correction)
+
+
+class Corrections(State):
+    """Describes the state that the standards were brought to, which unknowns must reach too."""
+
+    grid: Grid
+    """After cropping."""
+    steps: list[Annotated[AnyCorrection, Field(discriminator="name")]]
+    saturation: float | None
+    subtracts_blank: bool
+    blank: Array | None
+    """Fully corrected, for requests that bring none of their own."""
+    bands: dict[str, tuple[float, float]]
+    finds_scatter: bool
+
+    def step(self, wanted: type[Wanted]) -> Wanted | None:
+        return next((step for step in self.steps if isinstance(step, wanted)), None)
+
+
+def plan_corrections(header: SpectraHeader, treatment: Treatment, *, chooses: bool) -> Corrections:
+    """Before anything is fitted. `chooses` lets absorbance spectra call for their correction."""
+    steps = [step for step in treatment.preprocessing or [] if isinstance(step, AnyCorrection)]
+    explicit = treatment.scatter if isinstance(treatment.scatter, ScatterBands) else None
+    is_eem = header.grid.kind == "eem"
+    if not is_eem and (explicit or steps):
+        raise InvalidInput(
+            "step_kind_mismatch",
+            f"'{steps[0].name if steps else 'scatter'}' applies to EEMs, and these spectra are "
+            "not. Leave it out.",
+        )
+    names = [step.name for step in steps]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InvalidInput("repeated_step", f"'{twice}' is listed twice. Give it once.")
+    offered = (
+        chooses and treatment.preprocessing is None and any(s.absorbance for s in header.samples)
+    )
+    implied: dict[AnyCorrection, bool] = {
+        InnerFilter(): offered or header.inner_filter_corrected,
+        RamanUnits(): header.raman_normalised,
+    }
+    steps += [step for step, due in implied.items() if due and is_eem and step.name not in names]
+    crop = next((step for step in steps if isinstance(step, Crop)), None)
+    return Corrections(
+        grid=_cropped(header.grid, crop) if crop else header.grid,
+        steps=steps,
+        saturation=next((step.level for step in steps if isinstance(step, Saturation)), None),
+        subtracts_blank=header.blank_subtracted or has_blank(header),
+        blank=None,
+        bands=explicit.model_dump(exclude_none=True) if explicit else {},
+        finds_scatter=is_eem and treatment.scatter == "auto",
+    )
+
+
+def has_blank(header: SpectraHeader) -> bool:
+    return any(sample.role == "solvent_blank" for sample in header.samples)
+
+
+def _cropped(grid: Grid, crop: Crop) -> Grid:
+    axes = []
+    for axis, bounds in zip(grid.axes, (crop.excitation_nm, crop.emission_nm), strict=True):
+        points = [p for p in axis.points if bounds is None or bounds[0] <= p <= bounds[1]]
+        if len(points) < 2:
+            raise InvalidInput(
+                "empty_range",
+                f"`crop` keeps {len(points)} point(s) of the {axis.name}, which runs from "
+                f"{axis.points[0]:g} to {axis.points[-1]:g} nm. Give wider limits within that.",
+            )
+        axes.append(axis.model_copy(update={"points": points}))
+    return grid.model_copy(update={"axes": axes})

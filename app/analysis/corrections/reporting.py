@@ -1,0 +1,38 @@
+"""Keeping corrections out of a method's sight, and putting them back into its report."""
+
+from typing import TypeVar
+
+from app.analysis.corrections.pipeline import Corrected
+from app.schemas.base import Reason
+from app.schemas.calibration_reports import CalibrationReport
+from app.schemas.decomposition_reports import DecompositionReport
+from app.schemas.preprocessing import Correction, ScatterBands
+from app.schemas.specifications import Treatment
+
+Specification = TypeVar("Specification", bound=Treatment)
+Report = TypeVar("Report", CalibrationReport, DecompositionReport)
+
+
+def without_corrections(specification: Specification) -> Specification:
+    if specification.preprocessing is None:
+        return specification
+    steps = [step for step in specification.preprocessing if not isinstance(step, Correction)]
+    return specification.model_copy(update={"preprocessing": steps})
+
+
+def with_corrections(report: Report, corrected: Corrected) -> Report:
+    used = corrected.used
+    samples = corrected.spectra.header.samples
+    warnings = [
+        Reason(code=finding.code, message=f"{finding.message} Samples: {', '.join(named)}.")
+        for finding in corrected.findings
+        if (named := [f"'{s.id}'" for s, hit in zip(samples, finding.where, strict=True) if hit])
+    ]
+    return report.model_copy(
+        update={
+            "scatter": ScatterBands(**used.bands) if used.bands else "none",
+            "preprocessing": [*used.steps, *(report.preprocessing or [])],
+            "warnings": warnings + report.warnings,
+            "notes": corrected.notes + report.notes,
+        }
+    )

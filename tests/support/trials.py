@@ -1,0 +1,102 @@
+"""Second-order trials through HTTP, which the tests judge and the benchmarks report."""
+
+import numpy as np
+
+from tests.support import public_data
+from tests.support.assays import random_assay
+from tests.support.payloads import calibrate, column, eems, predict
+
+DORRIT_ANALYTES = {"hydroquinone": 0, "tryptophan": 1, "dopa": 3}
+
+
+def covered(results, truth):
+    intervals = np.array([each["interval"] or [np.nan] * 2 for each in results])
+    return (intervals[:, 0] <= truth) & (truth <= intervals[:, 1])
+
+
+def dorrit_trial(client, analyte, *, together, step=2):
+    """Calibrates on the analyte's pure standards. For the 15 mixtures: the relative errors, and
+    whether each was reported and lay in its interval."""
+    values, known, *grid = public_data.dorrit(step)
+    species, truth = (known > 0).sum(axis=1), known[:, DORRIT_ANALYTES[analyte]]
+    pure, mixtures = (species == 1) & (truth > 0), np.flatnonzero(species > 1)
+    calibration = calibrate(client, eems(*grid, values[pure], truth[pure], [analyte]))
+    requests = [mixtures] if together else mixtures[:, None]
+    found = {
+        "results": [
+            r
+            for rows in requests
+            for r in predict(client, calibration, eems(*grid, values[rows]))["results"]
+        ]
+    }
+    errors = np.abs(column(found, "estimate") / truth[mixtures] - 1)
+    return (
+        errors,
+        ~np.isnan(column(found, "concentration")),
+        covered(found["results"], truth[mixtures]),
+    )
+
+
+def simulated_trial(client, seed):
+    """One random assay, with a batch of six and three lone samples. The first analyte is absent
+    from every third. Gives each result with its truth and its ideal standard error."""
+    assay = random_assay(seed)
+    grid, count = (assay.excitation_nm, assay.emission_nm), assay.analytes
+    standards = assay.standards(7)
+    known = standards[:, :count]
+    calibration = calibrate(client, eems(*grid, assay.measure(standards), known, "abc"[:count]))
+    unknowns = assay.unknowns(9)
+    unknowns[::3, 0] = 0
+    for rows in (slice(6), slice(6, 7), slice(7, 8), slice(8, 9)):
+        results = predict(client, calibration, eems(*grid, assay.measure(unknowns[rows])))[
+            "results"
+        ]
+        ideal = least_errors(assay, standards, unknowns[rows])
+        yield from zip(results, unknowns[rows, :count].ravel(), ideal.ravel(), strict=True)
+
+
+def least_errors(assay, standards, unknowns):
+    """The Cramér-Rao bound of each analyte in each unknown: no unbiased method can do better,
+    even one that knows the number of species, the scatter and each cell's noise."""
+    first, second = assay.excitation, assay.emission
+    amounts, species = np.vstack([standards, unknowns]), first.shape[1]
+    profiles = first.size + second.size
+    information = np.zeros((profiles + unknowns.size,) * 2)
+    for row, (amount, signal) in enumerate(zip(amounts, assay.clean(amounts), strict=True)):
+        blocks = [
+            np.einsum("ik,jn->ijkn", np.eye(len(first)), second * amount),
+            np.einsum("jk,in->ijkn", np.eye(len(second)), first * amount),
+            first[:, None] * second,
+        ]
+        spread = np.sqrt(assay.noise**2 + assay.shot_noise**2 * np.abs(signal + assay.scatter))
+        design = np.hstack([each.reshape(signal.size, -1) for each in blocks]) / spread.reshape(
+            -1, 1
+        )
+        own = profiles + (row - len(standards)) * species + np.arange(species)
+        used = np.r_[:profiles, own] if row >= len(standards) else np.arange(profiles)
+        design = design[:, : len(used)]
+        information[np.ix_(used, used)] += design.T @ design
+    scale = np.sqrt(information.diagonal()) + 1e-12
+    scaled = information / np.outer(scale, scale) + 1e-11 * np.eye(len(scale))
+    variances = np.linalg.inv(scaled).diagonal() / scale**2
+    return np.sqrt(variances[profiles:]).reshape(unknowns.shape)[:, : assay.analytes]
+
+
+def simulated_figures(client, seeds):
+    results, truth, ideal = zip(
+        *(each for seed in seeds for each in simulated_trial(client, seed)), strict=True
+    )
+    truth, ideal = np.array(truth), np.array(ideal)
+    kept = np.array([each["verdict"] != "rejected" for each in results])
+    widths = np.array([np.ptp(each["interval"] or np.nan) for each in results]) / (2 * 1.96 * ideal)
+    return {
+        "results": len(results),
+        "rejected": 1 - kept.mean(),
+        "coverage": covered(results, truth)[kept].mean(),
+        "median_width": np.median(widths[kept]),
+        "within_twice": (widths[kept] <= 2).mean(),
+        "blanks": int((kept & (truth == 0)).sum()),
+        "blanks_detected": np.mean(
+            [r["detected"] for r, t, k in zip(results, truth, kept, strict=True) if k and t == 0]
+        ),
+    }
