@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from app.solvers.simulation import gaussian, swanrf_paper
-from tests.support import public_data
+from app.solvers.simulation import gaussian
 from tests.support.assays import random_assay, ridges
 from tests.support.payloads import (
     calibrate,
@@ -14,6 +13,7 @@ from tests.support.payloads import (
     post_calibration,
     predict,
 )
+from tests.support.trials import amino_trial, paper_trial
 
 NAMES = ["a", "b", "c"]
 
@@ -36,42 +36,27 @@ def assert_right(prediction, truth, *, within=0.03):
     assert (errors < 4 * column(prediction, "standard_error")).all()
 
 
-def paper_errors(client, seed, collinear=False, **options):
-    drawn = swanrf_paper(seed, collinear)
-    grid, known = (drawn.excitation_nm, drawn.emission_nm), drawn.concentrations[:, :3]
-    calibration = calibrate(client, eems(*grid, drawn.values[:7], known[:7], NAMES), **options)
-    prediction = predict(client, calibration, eems(*grid, drawn.values[7:]))
-    return column(prediction, "estimate") - known[7:].ravel(), prediction
-
-
 @pytest.mark.parametrize(("collinear", "target"), [(False, 0.0055), (True, 0.010)])
 def test_the_papers_simulation(client, collinear, target):
-    errors = np.array([paper_errors(client, seed, collinear)[0] for seed in range(9)])
+    errors = np.array([paper_trial(client, seed, collinear)[0] for seed in range(9)])
     assert np.median(np.sqrt((errors**2).mean(axis=1))) <= target
 
 
 @pytest.mark.parametrize(("name", "limit"), [("swanrf", 0.008), ("atld", 0.1), ("dtld", 0.1)])
 def test_each_published_method_calibrates_with_honest_errors(client, name, limit):
-    errors, prediction = paper_errors(client, 0, method={"name": name})
+    errors, prediction = paper_trial(client, 0, method={"name": name})
     assert np.sqrt((errors**2).mean()) < limit
     assert (np.abs(errors) < 3.5 * column(prediction, "standard_error")).all()
 
 
 @pytest.mark.parametrize("analyte", range(3))
 def test_amino_acids_from_one_standard_and_one_mixture_at_a_time(client, analyte):
-    data = public_data.load("eem_amino")
-
-    def one(row):
-        known = data["Y"][[row], analyte]
-        return eems(data["excitation"], data["emission"], data["X"][[row]], known, ["acid"])
-
-    calibration = calibrate(client, one(analyte))
+    calibration, results = amino_trial(client, analyte)
     assert calibration["analytes"][0]["intercept"] == 0
     assert "single_standard" in codes(calibration["warnings"])
-    for row in (3, 4):
-        (result,) = predict(client, calibration, one(row))["results"]
+    for result in results:
         assert 85 <= result["recovery"]["percent"] <= 118
-        assert result["interval"][0] < data["Y"][row, analyte] < result["interval"][1]
+        assert result["interval"][0] < result["recovery"]["expected"] < result["interval"][1]
 
 
 def test_analytes_left_out_of_a_standard_are_unknown_and_matched_by_their_scores(client):

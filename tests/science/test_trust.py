@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.assays import random_assay
 from tests.support.payloads import calibrate, codes, eems
-from tests.support.trials import DORRIT_ANALYTES, dorrit_trial, simulated_figures
+from tests.support.trials import DORRIT_ANALYTES, dorrit_alone, dorrit_trial, simulated_figures
 
 
 @pytest.mark.parametrize("analyte", DORRIT_ANALYTES)
@@ -16,8 +16,7 @@ def test_measured_mixtures_in_one_request(client, analyte):
 
 
 def test_measured_mixtures_one_at_a_time(client):
-    trials = [dorrit_trial(client, analyte, together=False) for analyte in DORRIT_ANALYTES]
-    errors, reported, covered = (np.concatenate(each) for each in zip(*trials, strict=True))
+    errors, reported, covered = dorrit_alone(client)
     assert (reported & (errors <= 0.25)).sum() >= 24
     assert (reported & (errors > 0.25) & ~covered).sum() <= 2
 

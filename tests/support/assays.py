@@ -8,6 +8,8 @@ from app.solvers.multiway.trilinear import congruence
 from app.solvers.preprocessing.scatter import offsets
 from app.solvers.simulation import gaussian
 
+HUMIC_EXCITATION_NM, HUMIC_EMISSION_NM = np.arange(240, 451, 5.0), np.arange(300, 601, 2.0)
+
 
 @dataclass
 class Assay:
@@ -97,7 +99,7 @@ def humic_like(seed, samples, components=6):
     """43 x 151 EEMs like dissolved organic matter, with both Rayleigh bands missing: the values,
     and the planted excitation and emission."""
     rng = np.random.default_rng(seed)
-    ex, em = np.arange(240, 451, 5.0)[:, None], np.arange(300, 601, 2.0)[:, None]
+    ex, em = HUMIC_EXCITATION_NM[:, None], HUMIC_EMISSION_NM[:, None]
     peaks = np.linspace(330, 500, components) + rng.uniform(-12, 12, components)
 
     def drawn(low, high):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.solvers.simulation import swanrf_paper
 from tests.support import public_data
 from tests.support.assays import random_assay
 from tests.support.payloads import calibrate, column, eems, predict
@@ -12,6 +13,32 @@ DORRIT_ANALYTES = {"hydroquinone": 0, "tryptophan": 1, "dopa": 3}
 def covered(results, truth):
     intervals = np.array([each["interval"] or [np.nan] * 2 for each in results])
     return (intervals[:, 0] <= truth) & (truth <= intervals[:, 1])
+
+
+def paper_trial(client, seed, collinear=False, **options):
+    """The errors of the three analytes in the five unknowns, and the prediction."""
+    drawn = swanrf_paper(seed, collinear)
+    grid, known = (drawn.excitation_nm, drawn.emission_nm), drawn.concentrations[:, :3]
+    calibration = calibrate(client, eems(*grid, drawn.values[:7], known[:7], "abc"), **options)
+    prediction = predict(client, calibration, eems(*grid, drawn.values[7:]))
+    return column(prediction, "estimate") - known[7:].ravel(), prediction
+
+
+def amino_trial(client, analyte):
+    """The calibration on one pure sample, and the result of each mixture sent alone."""
+    data = public_data.load("eem_amino")
+
+    def one(row):
+        known = data["Y"][[row], analyte]
+        return eems(data["excitation"], data["emission"], data["X"][[row]], known, ["acid"])
+
+    calibration = calibrate(client, one(analyte))
+    return calibration, [predict(client, calibration, one(row))["results"][0] for row in (3, 4)]
+
+
+def dorrit_alone(client, step=2):
+    trials = [dorrit_trial(client, name, together=False, step=step) for name in DORRIT_ANALYTES]
+    return [np.concatenate(each) for each in zip(*trials, strict=True)]
 
 
 def dorrit_trial(client, analyte, *, together, step=2):

@@ -1,6 +1,7 @@
 """What is reported about a resolved set of EEMs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -91,7 +92,12 @@ def _split_half(resolution: Resolution, samples: Sequence[SampleInfo]) -> float 
         deal_folds(units, 4),
         lambda rows: (
             parafac(
-                values[rows], factors.components, starts=1, tolerance=1e-4, max_iterations=30
+                values[rows],
+                factors.components,
+                starts=1,
+                tolerance=1e-4,
+                max_iterations=30,
+                guide=replace(factors, scores=factors.scores[rows]),
             ).factors
         ),
     )

@@ -7,6 +7,7 @@ fluorescence data".
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from scipy.linalg.lapack import dsyevd
@@ -70,7 +71,7 @@ class Alternation:
                 truncation=truncation,
                 progress=part_of(progress, index, starts),
             )
-            for index, start in enumerate(raw_starts(core, components, count=starts, seed=seed))
+            for index, start in enumerate(islice(raw_starts(core, components, seed=seed), starts))
         ]
         return best_on_observed(values, runs)
 

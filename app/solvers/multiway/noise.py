@@ -4,7 +4,7 @@ import numpy as np
 
 from app.solvers.types import Array
 
-_SAMPLES_AT_ONCE = 64
+_SAMPLES_AT_ONCE = 8
 
 
 def roughness(values: Array) -> Array:

@@ -51,18 +51,19 @@ class Observations:
         return self.weights == 1
 
 
-def observe(values: Array) -> Observations:
-    """From an array with NaN for missing cells."""
+def observe(values: Array, *, overwrite: bool = False) -> Observations:
+    """From an array with NaN for missing cells, which `overwrite` spares a copy of."""
     unfolded = values.reshape(len(values), -1)
     weights = np.ones(values.shape[1:])
     if np.isfinite(total := float(np.vdot(unfolded, unfolded))):
         return Observations(unfolded, weights, None, total, complete=True)
     missing = np.isnan(unfolded)
     hidden = missing.all(axis=0)
-    unfolded = np.where(missing, 0.0, unfolded)
+    noise = np.mean(noise_levels(values[:: len(values) // 8 + 1]) ** 2)
+    unfolded = unfolded if overwrite else unfolded.copy()
+    unfolded[missing] = 0
     total = float(np.vdot(unfolded, unfolded))
-    some = values[:: len(values) // 8 + 1]
-    noise_share = np.mean(noise_levels(some) ** 2) * unfolded.size / (total + 1e-300)
+    noise_share = noise * unfolded.size / (total + 1e-300)
     weights.ravel()[hidden] = np.clip(_HIDDEN_WEIGHT * noise_share, 1e-12, _MOST_HIDDEN_WEIGHT)
     missing &= ~hidden
     holes = csr_array(missing).astype(float) if missing.any() else None

@@ -1,16 +1,17 @@
 """PARAFAC: the least-squares trilinear model, with missing cells and non-negativity.
 
-Every start is first fitted to a compressed core, and only those that end somewhere new and
-promising are finished on the whole array.
+Every start is first fitted to a compressed core, and only those that end somewhere new
+are finished on the whole array.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from app.solvers.multiway.gauss_newton import descend, negligible
+from app.solvers.multiway.diagnostics import matching
+from app.solvers.multiway.gauss_newton import Descent, descend, negligible
 from app.solvers.multiway.objective import (
     Constraints,
     Observations,
@@ -18,21 +19,13 @@ from app.solvers.multiway.objective import (
     observe,
     residual_sum_of_squares,
 )
-from app.solvers.multiway.starts import compressed, core_fits, raw_starts
-from app.solvers.multiway.trilinear import TrilinearFit, congruence, largest_first, upright
+from app.solvers.multiway.starts import compressed, fit_core, raw_starts
+from app.solvers.multiway.trilinear import Factors, Profiles, TrilinearFit, largest_first, upright
 from app.solvers.types import Array, Progress, no_progress, part_of
 
 _SAME_PROFILES = 0.99
 _SAME_LOSS = 1e-3
 _SMALL = 50_000  # cells; a step on so few costs little more than one on the core
-
-
-@dataclass
-class _Start:
-    first: Array
-    second: Array
-    iterations: int
-    copies: int = 1
 
 
 def parafac(values: Array, components: int, **options: Any) -> TrilinearFit:
@@ -49,44 +42,46 @@ def fit_observations(
     seed: int = 0,
     tolerance: float = 1e-6,
     max_iterations: int = 300,
+    guide: Factors | None = None,
     progress: Progress = no_progress,
 ) -> TrilinearFit:
-    """The best fit over the starts. Components come largest first."""
+    """The best fit over the starts. Components come largest first.
+
+    A `guide` is an earlier fit to these samples, which fills their missing cells for the starts.
+    """
     constraints = Constraints(nonnegative_profiles=nonnegative, nonnegative_scores=nonnegative)
-    core = compressed(data, components)
-    if starts == 1 and data.complete and not nonnegative and data.unfolded.size < _SMALL:
-        distinct = [
-            _Start(*core.expand(*next(raw_starts(core, components, count=1, seed=seed))), 0)
-        ]
-    else:
-        found = core_fits(core, components, count=starts, seed=seed)
-        distinct = _distinct(sorted(found, key=lambda each: each[0]))
-    fits = [
-        descend(
-            feasible_point(data, constraints, start.first, start.second),
-            tolerance=tolerance,
-            max_iterations=max_iterations,
-            progress=part_of(progress, index, len(distinct)),
-        )
-        for index, start in enumerate(distinct)
-    ]
-    best = min(range(len(fits)), key=lambda index: fits[index].point.loss)
-    point = fits[best].point
-    limit = point.loss + negligible(point, _SAME_LOSS)
+    core = compressed(data, components, guide)
+    raw = raw_starts(core, components, seed=seed)
+    on_core = not (data.complete and not nonnegative and data.unfolded.size < _SMALL)
+    ends: list[Descent] = []
+    finished: list[tuple[Profiles, Descent]] = []
+    for index, start in enumerate(islice(raw, starts)):
+        if index == 1 and not data.complete:
+            core = compressed(data, components, ends[0].point.factors)
+        profiles, spent = fit_core(core, start) if on_core or index else (core.expand(*start), 0)
+        if (end := next((e for known, e in finished if _is_same(profiles, known)), None)) is None:
+            end = descend(
+                feasible_point(data, constraints, *profiles),
+                tolerance=tolerance,
+                max_iterations=max_iterations,
+                progress=part_of(progress, index, starts),
+            )
+            end = replace(end, iterations=end.iterations + spent)
+            finished += [(profiles, end), ((end.point.first, end.point.second), end)]
+        ends.append(end)
+    best = min(ends, key=lambda end: end.point.loss)
+    point = best.point
     factors = largest_first(point.factors)
     # The loss is a difference of large sums, and counts the pull on hidden cells.
     precise = data.complete and point.loss > 1e-6 * data.total
+    limit = point.loss + negligible(point, _SAME_LOSS)
     return TrilinearFit(
         factors,
         residual_sum_of_squares=point.loss if precise else residual_sum_of_squares(data, factors),
-        iterations=distinct[best].iterations + fits[best].iterations,
-        converged=fits[best].converged,
+        iterations=best.iterations,
+        converged=best.converged,
         starts=starts,
-        agreeing_starts=sum(
-            start.copies
-            for start, fit in zip(distinct, fits, strict=True)
-            if fit.point.loss <= limit
-        ),
+        agreeing_starts=sum(end.point.loss <= limit for end in ends),
     )
 
 
@@ -100,14 +95,5 @@ def feasible_point(
     return point if data.complete and not constraints.bind else point.swept()
 
 
-def _distinct(found: Sequence[tuple[float, Array, Array, int]]) -> list[_Start]:
-    kept: list[_Start] = []
-    for _, first, second, iterations in found:
-        for start in kept:
-            alike = np.abs(congruence(first, start.first) * congruence(second, start.second))
-            if min(alike.max(axis=0).min(), alike.max(axis=1).min()) > _SAME_PROFILES:
-                start.copies += 1
-                break
-        else:
-            kept.append(_Start(first, second, iterations))
-    return kept
+def _is_same(profiles: Profiles, other: Profiles) -> bool:
+    return bool(matching(profiles, *other)[1].prod(axis=0).min() > _SAME_PROFILES)

@@ -9,6 +9,9 @@ import numpy as np
 
 from app.solvers.types import Array
 
+Profiles = tuple[Array, Array]
+"""Of the first and the second way."""
+
 
 @dataclass(frozen=True)
 class Factors:

@@ -81,7 +81,7 @@ def _read_together(
     stacked[:, np.isnan(reference.samples[0]) | np.isnan(own).all(axis=0)] = np.nan
     weights = sample_weights(own)
     own *= weights[:, None, None]
-    data = observe(stacked)
+    data = observe(stacked, overwrite=solver is None)
     rungs = climb(data, reference, search)
     readings = consensus(rungs, lambda rung: read(rung, reference, weights), reference.misfit)
     if solver is None:

@@ -11,7 +11,8 @@ from app.solvers.multiway.gauss_newton import Descent, descend
 from app.solvers.multiway.misfit import PLAIN, Misfit, is_needed, measure_misfit
 from app.solvers.multiway.objective import Constraints, Observations, Point, residual_blocks
 from app.solvers.multiway.parafac import feasible_point
-from app.solvers.multiway.starts import compressed, core_fits
+from app.solvers.multiway.starts import quick_profiles
+from app.solvers.multiway.trilinear import Profiles
 from app.solvers.second_order.reference import Reference
 from app.solvers.types import Array, Mask
 
@@ -20,7 +21,6 @@ _PATIENCE = 2
 _PLAIN_PER_USUAL = 10.0
 _FIRST_ITERATIONS = 15
 
-Profiles = tuple[Array, Array]
 Fit = TypeVar("Fit")
 
 
@@ -116,8 +116,8 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
         starts = [
             _joined((best.first, best.second), _largest_left_over(best, standards)),
-            _joined(expected, _resolved(unknowns, extra + 1)),
-            _reordered(_resolved(data, count + extra + 1), expected),
+            _joined(expected, quick_profiles(unknowns, extra + 1)),
+            _reordered(quick_profiles(data, count + extra + 1), expected),
         ]
 
 
@@ -133,10 +133,6 @@ def needed(below: Misfit | None, misfit: Misfit, usual: float) -> Mask:
 
 def _joined(left: Profiles, right: Profiles) -> Profiles:
     return np.hstack([left[0], right[0]]), np.hstack([left[1], right[1]])
-
-
-def _resolved(data: Observations, components: int) -> Profiles:
-    return next(core_fits(compressed(data, components), components, count=1, seed=0))[1:3]
 
 
 def _largest_left_over(point: Point, start: int) -> Profiles:
