@@ -7,6 +7,10 @@ from typing import Annotated, Generic, Literal, TypeVar, get_args
 from pydantic import Field
 
 from app.analysis.contract import Fitted, Standards
+from app.analysis.eem_regression import auto as eem_auto
+from app.analysis.eem_regression import blls, pls_family
+from app.analysis.eem_regression.predictor import RblPredictor
+from app.analysis.eem_regression.screened import ScreenedPredictor
 from app.analysis.first_order import pls
 from app.analysis.trilinear import calibration as second_order
 from app.analysis.trilinear import decomposition as trilinear
@@ -21,7 +25,10 @@ from app.schemas.specifications import CalibrationSpecification, DecompositionSp
 from app.schemas.spectra_set import Kind, SpectraSet
 from app.solvers.types import Progress
 
-AnyPredictor = Annotated[pls.PlsPredictor | TrilinearPredictor, Field(discriminator="family")]
+AnyPredictor = Annotated[
+    pls.PlsPredictor | TrilinearPredictor | RblPredictor | ScreenedPredictor,
+    Field(discriminator="family"),
+]
 
 Calibrator = Callable[[Standards, CalibrationSpecification, Progress], Fitted]
 Decomposer = Callable[[SpectraSet, DecompositionSpecification, Progress], DecompositionReport]
@@ -39,8 +46,10 @@ class Method(Generic[Run]):
 def _auto(
     standards: Standards, specification: CalibrationSpecification, progress: Progress
 ) -> Fitted:
-    method = options.ParafacCalibration() if standards.grid.kind == "eem" else options.Pls()
-    return fit_method(standards, specification.model_copy(update={"method": method}), progress)
+    if standards.grid.kind == "eem":
+        return eem_auto.fit(standards, specification, progress)
+    as_pls = specification.model_copy(update={"method": options.Pls()})
+    return fit_method(standards, as_pls, progress)
 
 
 _STEPS: dict[type[Schema], tuple[Kind, ...]] = {ConstructedEem: ("eem",)}
@@ -50,6 +59,9 @@ _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     options.SwanrfCalibration: Method(("eem",), second_order.fit),
     options.AtldCalibration: Method(("eem",), second_order.fit),
     options.DtldCalibration: Method(("eem",), second_order.fit),
+    options.Blls: Method(("eem",), blls.fit),
+    options.Upls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
+    options.Npls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
     options.Pls: Method(("spectrum",), pls.fit),
 }
 _DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {

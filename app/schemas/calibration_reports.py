@@ -22,6 +22,10 @@ class AnalyteFigures(Schema):
     rmsecv: float | None
     """The same on standards that were left out of the fit."""
     r_squared: float | None = None
+    r_calibration: float | None = None
+    """PLS: the correlation of the standards' fitted values with their references."""
+    r_cross_validation: float | None = None
+    """The same for standards that were left out of the fit."""
     rmsecv_by_components: list[float] | None = None
     """PLS: the cross-validated error with 1, 2, ... components."""
     component: int | None = None

@@ -1,8 +1,8 @@
 """The options of each method."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictBool
+from pydantic import Field, StrictBool, model_validator
 
 from app.schemas.base import Schema
 
@@ -92,16 +92,53 @@ class DtldCalibration(SecondOrder, Dtld):
     """Second-order calibration by direct trilinear decomposition."""
 
 
-class Pls(Schema):
-    """Partial least squares, one model for each analyte. Centres, and does not autoscale."""
+class Blls(SecondOrder):
+    """Bilinear least squares on the known concentrations, with residual bilinearisation."""
 
-    name: Literal["pls"] = "pls"
+    name: Literal["blls"] = "blls"
+    components: TrilinearCount | None = None
+    """Always one for each analyte."""
+
+
+class PlsFamily(Schema):
+    name: str
     components: LatentCount | None = None
     """Chosen by cross-validation when absent."""
     component_rule: Literal["haaland_thomas", "minimum"] = "haaland_thomas"
     """How they are chosen: the fewest whose error is not clearly above the least, or the least."""
 
 
+class Pls(PlsFamily):
+    """Partial least squares, one model for each analyte. Centres, and does not autoscale."""
+
+    name: Literal["pls"] = "pls"
+
+
+class EemPls(SecondOrder, PlsFamily):
+    rbl: StrictBool = False
+    """Residual bilinearisation sets interferents aside. Without it their samples are rejected."""
+
+    @model_validator(mode="after")
+    def _interferents_need_rbl(self) -> Self:
+        if self.interferents and not self.rbl:
+            raise ValueError("`interferents` can only be set aside with `rbl` set to true")
+        return self
+
+
+class Upls(EemPls):
+    """Partial least squares on unfolded EEMs."""
+
+    name: Literal["upls"] = "upls"
+
+
+class Npls(EemPls):
+    """Multiway partial least squares: each weight is an excitation times an emission profile."""
+
+    name: Literal["npls"] = "npls"
+
+
 TrilinearCalibration = ParafacCalibration | SwanrfCalibration | AtldCalibration | DtldCalibration
-CalibrationMethod = Annotated[Auto | TrilinearCalibration | Pls, Field(discriminator="name")]
+CalibrationMethod = Annotated[
+    Auto | TrilinearCalibration | Blls | Upls | Npls | Pls, Field(discriminator="name")
+]
 DecompositionMethod = Annotated[Parafac | Swanrf | Atld | Dtld, Field(discriminator="name")]

@@ -32,7 +32,7 @@ class AnalyteModel:
 
     def estimate(self, spectra: Array) -> Estimates:
         """`spectra` is (samples, cells), NaN where missing."""
-        if len(self.channels) < spectra.shape[1]:
+        if not np.array_equal(self.channels, np.arange(spectra.shape[1])):
             spectra = spectra[:, self.channels]
         has_gaps = np.isnan(spectra.max(axis=1))
         spectra, gap_error = self._fill(spectra, has_gaps)

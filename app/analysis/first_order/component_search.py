@@ -6,7 +6,7 @@ import numpy as np
 
 from app.analysis.first_order.training_set import TrainingSet
 from app.errors import InvalidInput
-from app.schemas.methods import Pls
+from app.schemas.methods import PlsFamily
 from app.solvers.regression.cross_validation import cross_validate
 from app.solvers.statistics.component_choice import haaland_thomas
 from app.solvers.types import Array, Progress
@@ -27,13 +27,22 @@ class ComponentSearch:
         return float(self.errors[self.components - 1])
 
 
-def search_components(training: TrainingSet, method: Pls, progress: Progress) -> ComponentSearch:
+def search_components(
+    training: TrainingSet, method: PlsFamily, progress: Progress
+) -> ComponentSearch:
     spectra, references, folds = training.spectra, training.references, training.folds
     smallest_training = len(folds) - int(np.bincount(folds).max())
     most = min(smallest_training - 1, spectra.shape[1])
     _check_count(training, method.components, most)
     tried = method.components or min(most, _MOST_SEARCHED)
-    validated = cross_validate(spectra, references, folds, components=tried, progress=progress)
+    validated = cross_validate(
+        spectra,
+        references,
+        folds,
+        components=tried,
+        constraint=training.constraint,
+        progress=progress,
+    )
     if (found := int(validated.counts.min())) < tried:
         # A fold also stops once its references are fitted exactly, which is no limit on the rest.
         rank = _rank(spectra[folds != validated.counts.argmin()], at_least=found)

@@ -1,5 +1,7 @@
 """The reasons to doubt a regression's result, and the figures behind them."""
 
+from typing import Literal
+
 import numpy as np
 
 from app.analysis.contract import Finding
@@ -19,17 +21,17 @@ SKILL_REASONS: dict[Skill, Reason] = {
         message="In validation the model explained too little to be relied on beyond screening.",
     ),
 }
+SKILL_VERDICTS: dict[Skill, Literal["warning", "rejected"]] = {
+    "none": "rejected",
+    "weak": "warning",
+}
 
 
 def of_skill(skill: Skill, samples: int) -> list[Finding]:
     if not (reason := SKILL_REASONS.get(skill)):
         return []
     everywhere = np.ones(samples, dtype=bool)
-    return [
-        Finding(
-            reason.code, "rejected" if skill == "none" else "warning", reason.message, everywhere
-        )
-    ]
+    return [Finding(reason.code, SKILL_VERDICTS[skill], reason.message, everywhere)]
 
 
 def of_gaps(has_gaps: Mask, *, bearable: Mask) -> list[Finding]:

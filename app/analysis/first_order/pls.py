@@ -9,18 +9,18 @@ from app.analysis.contract import Estimates, Fitted, Predictor, Standards, Unkno
 from app.analysis.first_order.analyte_model import AnalyteModel
 from app.analysis.first_order.component_search import search_components
 from app.analysis.first_order.findings import SKILL_REASONS
-from app.analysis.first_order.training_set import TrainingSet, training_set
+from app.analysis.first_order.training_set import Layout, TrainingSet, training_set
 from app.errors import InvalidInput
 from app.schemas.base import Reason
 from app.schemas.calibration_reports import AnalyteFigures, CalibrationReport, StandardFit
-from app.schemas.methods import Pls
+from app.schemas.methods import PlsFamily
 from app.schemas.specifications import CalibrationSpecification, Validation
 from app.solvers.regression.error_model import fit_error_model
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.latent_model import fit_model
 from app.solvers.statistics.component_choice import skill
 from app.solvers.statistics.detection import has_detection_limits
-from app.solvers.types import Progress, part_of
+from app.solvers.types import Array, Indices, Progress, part_of
 
 
 class PlsPredictor(Predictor):
@@ -38,8 +38,9 @@ class PlsPredictor(Predictor):
 
 
 @dataclass(frozen=True)
-class _AnalyteFit:
+class AnalyteFit:
     model: AnalyteModel
+    rows: Indices
     figures: AnalyteFigures
     standards: list[StandardFit]
     folds: int
@@ -49,17 +50,32 @@ class _AnalyteFit:
 def fit(
     standards: Standards, specification: CalibrationSpecification, progress: Progress
 ) -> Fitted:
-    method, validation = specification.method, specification.validation
-    assert isinstance(method, Pls)
-    count = len(standards.analytes)
-    fits = [
-        _fit_analyte(training_set(standards, at, validation), method, part_of(progress, at, count))
-        for at in range(count)
+    fits = fit_analytes(standards, specification, progress)
+    return Fitted(
+        PlsPredictor(models=[each.model for each in fits]), report_on(fits, specification)
+    )
+
+
+def fit_analytes(
+    standards: Standards,
+    specification: CalibrationSpecification,
+    progress: Progress,
+    layout: Layout | None = None,
+) -> list[AnalyteFit]:
+    method, count = specification.method, len(standards.analytes)
+    assert isinstance(method, PlsFamily)
+    sets = (training_set(standards, at, specification.validation, layout) for at in range(count))
+    return [
+        _fit_analyte(each, method, part_of(progress, at, count)) for at, each in enumerate(sets)
     ]
+
+
+def report_on(fits: list[AnalyteFit], specification: CalibrationSpecification) -> CalibrationReport:
+    method, validation = specification.method, specification.validation
     # One count can only stand for the whole calibration where the analytes agree on it.
     if len(chosen := {each.figures.components for each in fits}) == 1:
         method = method.model_copy(update={"components": chosen.pop()})
-    report = CalibrationReport(
+    return CalibrationReport(
         method=method,
         validation=validation or Validation(folds=max(each.folds for each in fits)),
         scatter=specification.scatter,
@@ -69,20 +85,21 @@ def fit(
         warnings=[warning for each in fits for warning in _warnings(each)],
         notes=[note for each in fits for note in each.notes],
     )
-    return Fitted(PlsPredictor(models=[each.model for each in fits]), report)
 
 
-def _fit_analyte(training: TrainingSet, method: Pls, progress: Progress) -> _AnalyteFit:
-    spectra, references = training.spectra, training.references
+def _fit_analyte(training: TrainingSet, method: PlsFamily, progress: Progress) -> AnalyteFit:
+    spectra, references, constraint = training.spectra, training.references, training.constraint
     search = search_components(training, method, part_of(progress, 0, 2))
-    latent = fit_model(spectra, references, components=search.components)
+    latent = fit_model(spectra, references, components=search.components, constraint=constraint)
     if not latent.components:
         raise InvalidInput(
             "no_covariance",
             f"Nothing in the spectra varies with '{training.analyte}'. Check that the references "
             "belong to these spectra.",
         )
-    errors = fit_error_model(latent, spectra, references, training.folds, error=search.error)
+    errors = fit_error_model(
+        latent, spectra, references, training.folds, error=search.error, constraint=constraint
+    )
     progress(1)
     model = AnalyteModel(
         channels=training.channels,
@@ -103,6 +120,8 @@ def _fit_analyte(training: TrainingSet, method: Pls, progress: Progress) -> _Ana
         rmsec=rmsec,
         rmsecv=search.error,
         r_squared=1 - (rmsec / references.std()) ** 2,
+        r_calibration=_correlation(fitted, references),
+        r_cross_validation=_correlation(search.predictions, references),
         rmsecv_by_components=search.errors.tolist(),
     )
     standards = [
@@ -119,10 +138,14 @@ def _fit_analyte(training: TrainingSet, method: Pls, progress: Progress) -> _Ana
             f"'{training.analyte}' has {latent.components} components, not {search.components}: "
             "further ones would fit nothing but rounding error."
         )
-    return _AnalyteFit(model, figures, standards, count_of(training.folds), notes)
+    return AnalyteFit(model, training.rows, figures, standards, count_of(training.folds), notes)
 
 
-def _warnings(fit: _AnalyteFit) -> list[Reason]:
+def _correlation(estimates: Array, references: Array) -> float | None:
+    return float(np.corrcoef(estimates, references)[0, 1]) if np.ptp(estimates) > 0 else None
+
+
+def _warnings(fit: AnalyteFit) -> list[Reason]:
     if not (reason := SKILL_REASONS.get(fit.model.skill)):
         return []
     return [Reason(code=reason.code, message=f"'{fit.figures.name}': {reason.message}")]

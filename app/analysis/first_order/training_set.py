@@ -1,13 +1,16 @@
 """The standards that can calibrate one analyte, dealt into folds."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from app.analysis.contract import Standards
 from app.errors import InvalidInput
 from app.schemas.specifications import Validation
+from app.solvers.bilinear.rank_one import nearest_rank_one
 from app.solvers.regression.folds import count_of, deal_folds, independent_units, join_ties
+from app.solvers.regression.kernels import Constraint, unconstrained
 from app.solvers.regression.missing_cells import CompleteTable, complete_table
 from app.solvers.types import Array, Indices
 
@@ -18,9 +21,20 @@ _CONSTANT = 1e-12  # the spread of the references, as a share of their size
 
 
 @dataclass(frozen=True)
+class Layout:
+    """How a regression sees an EEM."""
+
+    cells: Indices
+    """The matrix that it takes, as positions in the flattened EEM."""
+    is_multiway: bool
+    """Whether each of its weights is a rank-one matrix."""
+
+
+@dataclass(frozen=True)
 class TrainingSet:
     analyte: str
     unit: str | None
+    rows: Indices
     ids: list[str]
     spectra: Array
     """(standards, channels), with no cell missing."""
@@ -31,29 +45,42 @@ class TrainingSet:
     independent: int
     """How many standards there are when replicates count once."""
     notes: list[str]
+    constraint: Constraint
 
 
-def training_set(standards: Standards, column: int, validation: Validation | None) -> TrainingSet:
+def training_set(
+    standards: Standards, column: int, validation: Validation | None, layout: Layout | None = None
+) -> TrainingSet:
     analyte = standards.analytes[column]
     known = np.flatnonzero(~np.isnan(standards.references[:, column]))
     spectra = standards.values.reshape(len(standards.values), -1)
+    cells = np.arange(spectra.shape[1])
+    if layout:
+        spectra = spectra[:, cells := layout.cells.ravel()]
     table = complete_table(spectra if len(known) == len(spectra) else spectra[known])
     rows = known[table.rows]
     references = standards.references[rows, column]
     _check_table(analyte, table, references, len(known))
     units = independent_units(table.values, [standards.samples[row].group for row in rows])
     left_out = [standards.samples[row].id for row in np.setdiff1d(known, rows)]
+    constraint: Constraint = unconstrained
+    if layout and layout.is_multiway:
+        constraint = partial(nearest_rank_one, channels=table.channels, shape=layout.cells.shape)
+    folds = _folds(analyte, units, references, validation)
     return TrainingSet(
         analyte=analyte,
         unit=standards.units[column],
+        rows=rows,
         ids=[standards.samples[row].id for row in rows],
         spectra=table.values,
-        channels=table.channels,
+        channels=cells[table.channels],
         references=references,
-        folds=_folds(analyte, units, references, validation),
+        folds=folds,
         # A group is a sample's replicates or a batch of samples; the references tell which.
         independent=max(count_of(units), len(np.unique(references))),
-        notes=_gap_notes(analyte, table, spectra.shape[1], left_out),
+        notes=_gap_notes(analyte, table, spectra.shape[1], left_out)
+        + _replicate_notes(analyte, references, folds),
+        constraint=constraint,
     )
 
 
@@ -101,6 +128,17 @@ def _folds(
     if count_of(joined) >= (asked or _FEWEST_DEFAULT_FOLDS):
         units = joined
     return deal_folds(units, asked or _DEFAULT_FOLDS, order_by=references)
+
+
+def _replicate_notes(analyte: str, references: Array, folds: Indices) -> list[str]:
+    levels = np.unique(references)
+    if any(len(np.unique(folds[references == level])) == 1 for level in levels):
+        return []
+    return [
+        f"Each of the {len(levels)} levels of '{analyte}' lies in several folds, so `rmsecv` is "
+        "the error at those levels, and may be larger between them. Give replicates of one "
+        "preparation a `group`."
+    ]
 
 
 def _gap_notes(analyte: str, table: CompleteTable, channels: int, left_out: list[str]) -> list[str]:

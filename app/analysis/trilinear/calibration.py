@@ -8,7 +8,8 @@ import numpy as np
 from app.analysis.contract import Fitted, Standards
 from app.analysis.trilinear import description
 from app.analysis.trilinear.analyte_line import fit_analyte
-from app.analysis.trilinear.predictor import POOR_FIT, TrilinearPredictor
+from app.analysis.trilinear.estimates import MOST_STANDARDS_MISFIT, POOR_FIT
+from app.analysis.trilinear.predictor import TrilinearPredictor
 from app.analysis.trilinear.resolution import Resolution, check_resolvable, resolve
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
@@ -23,7 +24,6 @@ from app.solvers.second_order.weighting import sample_weights
 from app.solvers.types import Progress
 
 _PROPORTIONAL = 0.9999
-_POOR_FIT = 0.1
 
 
 def fit(
@@ -32,7 +32,8 @@ def fit(
     method = specification.method
     assert isinstance(method, TrilinearCalibration)
     check_resolvable(standards.values, standards.samples)
-    _check_design(standards, method)
+    _check_count(standards.analytes, method)
+    check_design(standards)
     weights = sample_weights(standards.values)
     has_background = any(sample.role == "background" for sample in standards.samples)
     resolution = resolve(
@@ -64,7 +65,11 @@ def fit(
     method = method.model_copy(update={"components": method.components or factors.components})
     figures = description.figures(resolution.data, resolution.chosen)
     diagnostics = description.diagnostics(resolution, standards.samples, weights=weights)
-    poor_fit = [POOR_FIT] if usual_misfit(resolution.chosen.misfit, weights) > _POOR_FIT else []
+    poor_fit = (
+        [POOR_FIT]
+        if usual_misfit(resolution.chosen.misfit, weights) > MOST_STANDARDS_MISFIT
+        else []
+    )
     report = CalibrationReport(
         method=method,
         validation=specification.validation,
@@ -87,14 +92,17 @@ def fit(
     return Fitted(predictor, report)
 
 
-def _check_design(standards: Standards, method: TrilinearCalibration) -> None:
-    names, references = standards.analytes, standards.references
+def _check_count(names: list[str], method: TrilinearCalibration) -> None:
     if method.components is not None and method.components < len(names):
         raise InvalidInput(
             "too_few_components",
             f"{method.components} component(s) cannot describe {len(names)} analytes, as each "
             "needs its own. Ask for more, or leave `components` out.",
         )
+
+
+def check_design(standards: Standards) -> None:
+    names, references = standards.analytes, standards.references
     for name, column in zip(names, references.T, strict=True):
         if not np.nan_to_num(column).any():
             raise InvalidInput(

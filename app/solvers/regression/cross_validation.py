@@ -8,7 +8,13 @@ import numpy as np
 from app.solvers.regression.downdating import moments_of, predict_left_out
 from app.solvers.regression.engine import fit_weighted
 from app.solvers.regression.folds import count_of
-from app.solvers.regression.kernels import gram_kernel
+from app.solvers.regression.kernels import (
+    Constraint,
+    Kernel,
+    factored_kernel,
+    gram_kernel,
+    unconstrained,
+)
 from app.solvers.types import Array, Indices, Progress, no_progress
 
 _FOLDS_AT_ONCE = 48  # enough for fast matrix products, few enough to stay in the cache
@@ -32,25 +38,31 @@ def cross_validate(
     folds: Indices,
     *,
     components: int,
+    constraint: Constraint = unconstrained,
     progress: Progress = no_progress,
 ) -> CrossValidation:
     """`spectra` is (samples, channels), and `folds` numbers each sample's fold from 0."""
     samples, channels = spectra.shape
-    solve = _wide_blocks if samples <= channels else _tall_blocks
+    if constraint is not unconstrained:
+        kernel = factored_kernel(spectra - spectra.mean(axis=0), constraint)
+        blocks = _kernel_blocks(kernel, response, folds, components)
+    elif samples <= channels:
+        blocks = _kernel_blocks(gram_kernel(spectra), response, folds, components)
+    else:
+        blocks = _tall_blocks(spectra, response, folds, components)
     predictions = np.empty((samples, components))
     counts = np.empty(count_of(folds), dtype=np.intp)
     done = 0
-    for block, rows, estimates, found in solve(spectra, response, folds, components):
+    for block, rows, estimates, found in blocks:
         predictions[rows], counts[block] = estimates, found
         done += rows.size
         progress(done / samples)
     return CrossValidation(predictions, counts)
 
 
-def _wide_blocks(
-    spectra: Array, response: Array, folds: Indices, components: int
+def _kernel_blocks(
+    kernel: Kernel, response: Array, folds: Indices, components: int
 ) -> Iterator[_Block]:
-    kernel = gram_kernel(spectra)
     for block in _split(np.arange(count_of(folds)), _FOLDS_AT_ONCE):
         left_out = folds == block[:, None]
         fits = fit_weighted(kernel, response, ~left_out, components=components)

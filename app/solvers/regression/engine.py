@@ -25,8 +25,8 @@ class WeightedFits:
     """(models, components, samples), orthonormal under the model's weights."""
     response_loadings: Array
     """(models, components)"""
-    duals: Array | None
-    """Shaped like `scores`. Times the centred spectra, they take a spectrum to its scores."""
+    rotations: Array | None
+    """(models, components, the kernel's width): the directions that give the scores."""
     counts: Indices
     """(models,): the components found before the rank or the response was used up."""
 
@@ -37,13 +37,18 @@ class WeightedFits:
 
 
 def fit_weighted(
-    kernel: Kernel, response: Array, weights: Array, *, components: int, with_duals: bool = False
+    kernel: Kernel,
+    response: Array,
+    weights: Array,
+    *,
+    components: int,
+    with_rotations: bool = False,
 ) -> WeightedFits:
     """`response` is (samples,). `weights` is (models, samples), non-negative and of any sum."""
     models, samples = weights.shape
     weights = weights / weights.sum(axis=1, keepdims=True)
     means = weights @ response
-    residuals = response - means[:, None]
+    resirotations = response - means[:, None]
     explained = ROUNDING * _length(response, weights)
     variance = weights @ kernel.diagonal
     # Dividing by the variance keeps every square far from overflow, whatever the units.
@@ -52,16 +57,16 @@ def fit_weighted(
     # Score 0 is constant: removing it from the others is what centres each model.
     scores = np.zeros((models, components + 1, samples))
     scores[:, 0] = 1
-    duals = np.zeros_like(scores) if with_duals else None
+    rotations = np.zeros((models, components + 1, kernel.width)) if with_rotations else None
     loadings = np.zeros((models, components))
     counts = np.zeros(models, dtype=np.intp)
     for found in range(components):
-        dual = dual_weights * residuals
-        score = kernel.times(dual)
+        direction = kernel.direction(dual_weights * resirotations)
+        score = kernel.score(direction)
         earlier = scores[:, : found + 1]
         overlap = overlaps(earlier, weights * score)
         score -= combine(overlap, earlier)
-        length, unexplained = _length(score, weights), _length(residuals, weights)
+        length, unexplained = _length(score, weights), _length(resirotations, weights)
         alive = (counts == found) & (unexplained > explained) & (length > ROUNDING * unexplained)
         if not alive.any():
             break
@@ -69,12 +74,14 @@ def fit_weighted(
         scale = reciprocal(length, alive)[:, None]
         score *= scale
         scores[:, found + 1] = score
-        if duals is not None:
-            duals[:, found + 1] = scale * (dual - combine(overlap, duals[:, : found + 1]))
-        loadings[:, found] = np.vecdot(weights * score, residuals)
-        residuals -= loadings[:, found, None] * score
+        if rotations is not None:
+            rotations[:, found + 1] = scale * (
+                direction - combine(overlap, rotations[:, : found + 1])
+            )
+        loadings[:, found] = np.vecdot(weights * score, resirotations)
+        resirotations -= loadings[:, found, None] * score
     return WeightedFits(
-        means, scores[:, 1:], loadings, None if duals is None else duals[:, 1:], counts
+        means, scores[:, 1:], loadings, None if rotations is None else rotations[:, 1:], counts
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from app.solvers.regression.distances import Distances, measure
 from app.solvers.regression.folds import count_of
+from app.solvers.regression.kernels import Constraint, unconstrained
 from app.solvers.regression.latent_model import LatentModel, fit_models
 from app.solvers.regression.subspace import Subspace, evenly, principal_subspace
 from app.solvers.statistics.control_limits import Limits, control_limits
@@ -58,11 +59,19 @@ class ErrorModel:
 
 
 def fit_error_model(
-    model: LatentModel, spectra: Array, response: Array, folds: Indices, *, error: float
+    model: LatentModel,
+    spectra: Array,
+    response: Array,
+    folds: Indices,
+    *,
+    error: float,
+    constraint: Constraint = unconstrained,
 ) -> ErrorModel:
     """`error` is the root mean square error of the cross-validation over `folds`."""
     standards = len(response)
-    held_out, remainders = _hold_out(spectra, response, folds % _MOST_FOLDS, model.components)
+    held_out, remainders = _hold_out(
+        spectra, response, folds % _MOST_FOLDS, model.components, constraint
+    )
     rounding = EPSILON * float(np.vdot(model.loadings, model.loadings))
     mean_leverage = (model.components + 1) / standards
     coefficients = model.response_loadings @ model.rotations
@@ -87,11 +96,11 @@ def _scores(model: LatentModel, spectra: Array) -> Array:
 
 
 def _hold_out(
-    spectra: Array, response: Array, folds: Indices, components: int
+    spectra: Array, response: Array, folds: Indices, components: int, constraint: Constraint
 ) -> tuple[Distances, Array]:
     """Each standard's distances from a model fitted without its fold, and some remainders."""
     left_out = folds == np.arange(count_of(folds))[:, None]
-    models = fit_models(spectra, response, ~left_out, components=components)
+    models = fit_models(spectra, response, ~left_out, components=components, constraint=constraint)
     kept = evenly(np.arange(len(response)), _KEPT_REMAINDERS)
     by_fold, remainders = [], []
     for model, rows in zip(models, left_out, strict=True):

@@ -11,11 +11,24 @@ _CACHED_CELLS = 2**16
 _NARROWEST_BLOCK = 512
 
 
+Constraint = Callable[[Array], Array]
+"""Takes PLS weights, (models, channels), to the nearest that a method allows."""
+
+
+def unconstrained(weights: Array) -> Array:
+    return weights
+
+
 @dataclass(frozen=True)
 class Kernel:
-    times: Callable[[Array], Array]
-    """Takes rows u, (models, samples), to u X X'."""
+    """Takes rows u, (models, samples), to u X X' in two steps."""
+
+    direction: Callable[[Array], Array]
+    """To u X, or to u itself where only X X' is at hand."""
+    score: Callable[[Array], Array]
     diagonal: Array
+    width: int
+    """The length of a direction."""
 
 
 def gram_kernel(spectra: Array) -> Kernel:
@@ -28,9 +41,14 @@ def gram_kernel(spectra: Array) -> Kernel:
         block = spectra[:, start : start + width]
         block = block - block.mean(axis=0)
         gram += block @ block.T
-    return Kernel(lambda rows: rows @ gram, gram.diagonal())
+    return Kernel(lambda rows: rows, lambda rows: rows @ gram, gram.diagonal(), samples)
 
 
-def factored_kernel(centred: Array) -> Kernel:
+def factored_kernel(centred: Array, constraint: Constraint = unconstrained) -> Kernel:
     """Never forms X X'. The way for tall data, and for a few models of any shape."""
-    return Kernel(lambda rows: rows @ centred @ centred.T, np.einsum("ij,ij->i", centred, centred))
+    return Kernel(
+        direction=lambda rows: constraint(rows @ centred),
+        score=lambda directions: directions @ centred.T,
+        diagonal=np.einsum("ij,ij->i", centred, centred),
+        width=centred.shape[1],
+    )

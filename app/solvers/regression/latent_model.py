@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.solvers.regression.engine import fit_weighted
-from app.solvers.regression.kernels import factored_kernel
+from app.solvers.regression.kernels import Constraint, factored_kernel, unconstrained
 from app.solvers.types import Array
 
 
@@ -44,20 +44,24 @@ class LatentModel:
 
 
 def fit_models(
-    spectra: Array, response: Array, weights: Array, *, components: int
+    spectra: Array,
+    response: Array,
+    weights: Array,
+    *,
+    components: int,
+    constraint: Constraint = unconstrained,
 ) -> list[LatentModel]:
     """One model for each row of `weights`, with fewer components where the data give no more."""
     centre = spectra.mean(axis=0)
     centred = spectra - centre
-    fits = fit_weighted(
-        factored_kernel(centred), response, weights, components=components, with_duals=True
-    )
-    assert fits.duals is not None
+    kernel = factored_kernel(centred, constraint)
+    fits = fit_weighted(kernel, response, weights, components=components, with_rotations=True)
+    assert fits.rotations is not None
     shares = weights / weights.sum(axis=1, keepdims=True)
     return [
         LatentModel(
             centre=centre + share @ centred,
-            rotations=fits.duals[model, :count] @ centred,
+            rotations=fits.rotations[model, :count],
             loadings=(share * fits.scores[model, :count]) @ centred,
             response_mean=float(fits.means[model]),
             response_loadings=fits.response_loadings[model, :count],
@@ -66,6 +70,9 @@ def fit_models(
     ]
 
 
-def fit_model(spectra: Array, response: Array, *, components: int) -> LatentModel:
+def fit_model(
+    spectra: Array, response: Array, *, components: int, constraint: Constraint = unconstrained
+) -> LatentModel:
     """The model of all the samples."""
-    return fit_models(spectra, response, np.ones((1, len(response))), components=components)[0]
+    everyone = np.ones((1, len(response)))
+    return fit_models(spectra, response, everyone, components=components, constraint=constraint)[0]

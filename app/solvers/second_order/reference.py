@@ -11,7 +11,7 @@ from app.solvers.statistics.line import Line
 from app.solvers.types import Array, Indices
 
 _SPARE_SAMPLES = 3
-_MOST_MISFIT = 0.01  # more than this is the standards' own fault, and their line shows it
+MOST_MISFIT = 0.01  # more than this is the standards' own fault, and their line shows it
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def build_reference(
         factors.second,
         components,
         [replace(line, solver=line.solver @ to_scores[rows]) for rows, line in lines],
-        min(usual_misfit(misfit, weights), _MOST_MISFIT),
+        min(usual_misfit(misfit, weights), MOST_MISFIT),
         float(np.average(misfit.residual / misfit.cells, weights=misfit.signal)),
     )
 
