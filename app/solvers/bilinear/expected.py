@@ -11,11 +11,11 @@ from app.solvers.multiway.trilinear import Factors
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.missing_cells import CompleteTable
 from app.solvers.regression.subspace import principal_subspace
-from app.solvers.second_order.reference import usual_misfit
 from app.solvers.types import Array, Indices
 
 _LOST_RESPONSE = 0.01
-_FOREIGN = 5.0  # times the misfit of the standards
+_USUAL_QUANTILE = 0.7
+_FOREIGN = 10.0  # times the misfit of the standards
 
 
 @dataclass(frozen=True)
@@ -107,4 +107,6 @@ def from_standards(
     for fold in range(count_of(folds)):
         eems[folds == fold] = expected_of(everyone[folds != fold]).residuals(eems[folds == fold])
     misfit = misfit_of(np.nan_to_num(eems), ~np.isnan(eems), np.vecdot(spectra, spectra), noise**2)
-    return replace(expected_of(everyone), misfit=usual_misfit(misfit, np.ones(len(spectra))))
+    # A standard that alone holds some species is far off when left out, whatever the instrument.
+    usual = np.quantile(misfit.relative, _USUAL_QUANTILE, method="lower")
+    return replace(expected_of(everyone), misfit=float(usual))
