@@ -73,6 +73,8 @@ class AnalyteSummary(Schema):
     """Over the results whose concentration or spike is known, blanks included."""
     rep_percent: float | None
     """The same error as measured, over the mean concentration of the standards."""
+    r_prediction: float | None = None
+    """The correlation of found with known. It is blind to bias, so read it beside the RMSEP."""
     ellipse: JointTest | None
     """From three results with at least two known levels."""
 

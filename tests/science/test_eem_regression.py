@@ -156,9 +156,11 @@ def test_the_constructed_eem_finds_each_peak_and_calibrates(client, pure_standar
             profile = getattr(assay, way)[:, at]
             found = np.interp(peaks[name][f"{way}_nm"], getattr(assay, f"{way}_nm"), profile)
             assert found > 0.99 * profile.max()
-    truth = assay.unknowns(2)
+    truth = assay.unknowns(3)
     prediction = predict(client, calibration, spectra(assay, truth))
     np.testing.assert_allclose(column(prediction, "estimate"), truth[:, :2].ravel(), atol=0.03)
+    found = np.corrcoef(column(prediction, "estimate", "a"), truth[:, 0])[0, 1]
+    assert prediction["summary"][0]["r_prediction"] == pytest.approx(found)
 
 
 def test_a_constructed_eem_takes_given_peaks_and_ignores_the_cells_off_its_lines(client):
@@ -202,8 +204,11 @@ def test_auto_keeps_parafac_for_trilinear_standards(client):
     assert any("chose parafac" in note for note in calibration["notes"])
 
 
-@pytest.mark.parametrize(("name", "every", "limit"), [("eem_sugar", 3, 2.2), ("eem_gluten", 4, 3)])
-def test_auto_regresses_where_no_component_is_the_analytes(client, name, every, limit):
+@pytest.mark.parametrize(
+    ("name", "every", "limit", "least_kept"),
+    [("eem_sugar", 3, 2.2, 0.96), ("eem_gluten", 4, 3, 0.75)],
+)
+def test_auto_regresses_where_no_component_is_the_analytes(client, name, every, limit, least_kept):
     calibration, found = trials.measured_trial(client, name, every)
     errors, kept, inside = found.T
     assert calibration["method"]["name"] in {"upls", "npls"}
@@ -211,6 +216,7 @@ def test_auto_regresses_where_no_component_is_the_analytes(client, name, every, 
     assert any("several folds" in note for note in calibration["notes"]) == (name == "eem_gluten")
     assert np.sqrt(np.mean(errors**2)) < limit
     assert inside[kept > 0].mean() > 0.9
+    assert kept.mean() >= least_kept
 
 
 def test_auto_survives_a_refusal_by_parafac(client):

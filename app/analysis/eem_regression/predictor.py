@@ -33,6 +33,10 @@ class RblPredictor(Predictor):
 
     skips_missing_cells: ClassVar[bool] = True
 
+    def takes_new_blank(self) -> bool:
+        # An offset has allowed for the blank already.
+        return not any(each.readout.offset for each in self.analytes)
+
     def predict(self, unknowns: Unknowns, progress: Progress) -> list[Estimates]:
         measured = is_measured(unknowns.values, ~np.isnan(self.expected.centre))
         readouts = [each.readout for each in self.analytes]

@@ -19,8 +19,9 @@ from app.solvers.regression.error_model import fit_error_model
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.latent_model import fit_model
 from app.solvers.statistics.component_choice import skill
+from app.solvers.statistics.correlation import correlation
 from app.solvers.statistics.detection import has_detection_limits
-from app.solvers.types import Array, Indices, Progress, part_of
+from app.solvers.types import Indices, Progress, part_of
 
 
 class PlsPredictor(Predictor):
@@ -120,8 +121,8 @@ def _fit_analyte(training: TrainingSet, method: PlsFamily, progress: Progress) -
         rmsec=rmsec,
         rmsecv=search.error,
         r_squared=1 - (rmsec / references.std()) ** 2,
-        r_calibration=_correlation(fitted, references),
-        r_cross_validation=_correlation(search.predictions, references),
+        r_calibration=correlation(fitted, references),
+        r_cross_validation=correlation(search.predictions, references),
         rmsecv_by_components=search.errors.tolist(),
     )
     standards = [
@@ -139,10 +140,6 @@ def _fit_analyte(training: TrainingSet, method: PlsFamily, progress: Progress) -
             "further ones would fit nothing but rounding error."
         )
     return AnalyteFit(model, training.rows, figures, standards, count_of(training.folds), notes)
-
-
-def _correlation(estimates: Array, references: Array) -> float | None:
-    return float(np.corrcoef(estimates, references)[0, 1]) if np.ptp(estimates) > 0 else None
 
 
 def _warnings(fit: AnalyteFit) -> list[Reason]:

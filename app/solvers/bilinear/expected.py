@@ -15,7 +15,8 @@ from app.solvers.types import Array, Indices
 
 _LOST_RESPONSE = 0.01
 _USUAL_QUANTILE = 0.7
-_FOREIGN = 10.0  # times the misfit of the standards
+_MANY_STANDARDS = 20
+_OVER_USUAL, _OVER_RARE = 10.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Expected:
     """What that leaves of the standards, as a fraction of their signal."""
     profile_noise: float
     """The variance of a cell of the standards, whose noise the basis still bears traces of."""
+    rare_misfit: float = 0.0
+    """The worst of the standards, where they are too many for that to come from leverage."""
 
     def residuals(self, eems: Array) -> Array:
         """What least squares leaves of EEMs that share their missing cells, which stay NaN."""
@@ -45,7 +48,9 @@ class Expected:
         seen = ~np.isnan(left)
         signal = np.sum(eem[seen[0]] ** 2, keepdims=True)
         misfit = misfit_of(np.nan_to_num(left), seen, signal, self.profile_noise)
-        return bool(misfit.relative[0] > _FOREIGN * self.misfit)
+        return bool(
+            misfit.relative[0] > max(_OVER_USUAL * self.misfit, _OVER_RARE * self.rare_misfit)
+        )
 
 
 @dataclass(frozen=True)
@@ -109,4 +114,5 @@ def from_standards(
     misfit = misfit_of(np.nan_to_num(eems), ~np.isnan(eems), np.vecdot(spectra, spectra), noise**2)
     # A standard that alone holds some species is far off when left out, whatever the instrument.
     usual = np.quantile(misfit.relative, _USUAL_QUANTILE, method="lower")
-    return replace(expected_of(everyone), misfit=float(usual))
+    rare = misfit.relative.max() if len(spectra) >= _MANY_STANDARDS else 0.0
+    return replace(expected_of(everyone), misfit=float(usual), rare_misfit=float(rare))
