@@ -52,7 +52,7 @@ def _growth(name: str, count: int, prepare: Callable) -> Iterator[Row]:
         many <= 12 * few,
         times,
     )
-    details = f"above the {idle / 1e6:.0f} MB of a warm worker; the array has {values.nbytes / 1e6:.0f} MB"
+    details = f"beyond a warm worker's {idle / 1e6:.0f} MB; array {values.nbytes / 1e6:.0f} MB"
     yield Row(
         f"{name} {count} EEMs, peak memory over the array",
         f"{memory:.1f}x",

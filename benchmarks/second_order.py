@@ -46,7 +46,7 @@ def _simulated(client: object) -> Iterator[Row]:
 
 def _amino(client: object) -> Iterator[Row]:
     found = [r["recovery"]["percent"] for at in range(3) for r in trials.amino_trial(client, at)[1]]
-    met = 85 <= min(found) and max(found) <= 118
+    met = min(found) >= 85 and max(found) <= 118
     span, each = f"{min(found):.0f}-{max(found):.0f} %", ", ".join(f"{r:.1f}" for r in found)
     yield Row("Amino acids, one standard, mixtures alone: recoveries", span, "85-118 %", met, each)
 
