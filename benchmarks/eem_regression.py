@@ -10,7 +10,7 @@ from benchmarks.service import serving
 from tests.support import public_data
 from tests.support import regression_trials as trials
 
-_SEEDS = range(7000, 7060)
+_SEEDS = range(7000, 7040)
 
 
 def run() -> Iterator[Row]:
@@ -49,12 +49,14 @@ def _constructed(client: object) -> Iterator[Row]:
 
 
 def _auto(client: object) -> Iterator[Row]:
-    for name, every in (("eem_sugar", 3), ("eem_gluten", 4)):
-        calibration, found = trials.measured_trial(client, name, every)
+    for split in trials.SPLITS:
+        calibration, found = trials.measured_trial(client, split)
         errors, kept, inside = found.T
         details = (
             f"chose {calibration['method']['name']}, RMSECV "
             f"{calibration['analytes'][0]['rmsecv']:.3g}; {kept.sum():.0f} of {len(kept)} not "
             f"rejected, {inside[kept > 0].sum():.0f} of them inside their interval"
         )
-        yield Row(f"RMSEP of auto on {name}", f"{np.sqrt(np.mean(errors**2)):.3g}", details=details)
+        yield Row(
+            f"RMSEP of auto on {split}", f"{np.sqrt(np.mean(errors**2)):.3g}", details=details
+        )

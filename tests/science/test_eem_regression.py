@@ -205,18 +205,25 @@ def test_auto_keeps_parafac_for_trilinear_standards(client):
 
 
 @pytest.mark.parametrize(
-    ("name", "every", "limit", "least_kept"),
-    [("eem_sugar", 3, 2.2, 0.96), ("eem_gluten", 4, 3, 0.75)],
+    ("split", "limit", "least_kept"),
+    [("sugar, every third", 2.2, 0.96), ("gluten, every fourth", 3, 0.75)],
 )
-def test_auto_regresses_where_no_component_is_the_analytes(client, name, every, limit, least_kept):
-    calibration, found = trials.measured_trial(client, name, every)
+def test_auto_regresses_where_no_component_is_the_analytes(client, split, limit, least_kept):
+    calibration, found = trials.measured_trial(client, split)
     errors, kept, inside = found.T
     assert calibration["method"]["name"] in {"upls", "npls"}
     assert any("no_own_component" in note for note in calibration["notes"])
-    assert any("several folds" in note for note in calibration["notes"]) == (name == "eem_gluten")
+    assert any("several folds" in note for note in calibration["notes"]) == ("gluten" in split)
     assert np.sqrt(np.mean(errors**2)) < limit
     assert inside[kept > 0].mean() > 0.9
     assert kept.mean() >= least_kept
+
+
+def test_most_samples_that_drifted_away_from_the_standards_are_rejected(client):
+    errors, kept, _ = trials.measured_trial(client, "sugar, the last third")[1].T
+    wrong = np.abs(errors) > 5
+    assert wrong.sum() > 30
+    assert kept[wrong].mean() < 0.25
 
 
 def test_auto_survives_a_refusal_by_parafac(client):

@@ -14,6 +14,11 @@ WITH_RBL = {
     "blls": {"name": "blls"},
 }
 DORRIT_NAMES = ["hydroquinone", "tryptophan", "phenylalanine", "dopa"]
+SPLITS = {
+    "sugar, every third": ("eem_sugar", lambda row: row % 3 == 0),
+    "sugar, the last third": ("eem_sugar", lambda row: row >= 180),
+    "gluten, every fourth": ("eem_gluten", lambda row: row % 4 == 0),
+}
 COMPARED = {
     "N-PLS, constructed": ("npls", [{"name": "constructed_eem"}]),
     "N-PLS, whole EEM": ("npls", []),
@@ -53,10 +58,11 @@ def assay_outcomes(client, seed, method, **choices):
     return outcomes(trial(client, grid, values, known, standards, method=method)[1], known[8:])
 
 
-def measured_trial(client, name, every, **options):
-    """Holds out one sample in `every`: the calibration, and the outcomes."""
+def measured_trial(client, split, **options):
+    """The calibration, and the outcomes of the samples that were held out."""
+    name, held_out = SPLITS[split]
     data = public_data.load(name)
-    standards, grid = np.arange(len(data["X"])) % every > 0, (data["excitation"], data["emission"])
+    standards, grid = ~held_out(np.arange(len(data["X"]))), (data["excitation"], data["emission"])
     values = data["X"].astype(float)
     calibration, prediction = trial(client, grid, values, data["Y"], standards, **options)
     return calibration, outcomes(prediction, data["Y"][~standards])

@@ -50,6 +50,10 @@ def fit(
     )
     predictor: Predictor
     if method.rbl:
+        eems = standards.values[table.rows]
+        analytes = [
+            replace(a, readout=a.readout.without_shrinkage(expected, eems)) for a in analytes
+        ]
         predictor = RblPredictor(
             expected=expected, analytes=analytes, interferents=method.interferents
         )

@@ -14,9 +14,9 @@ from app.solvers.regression.subspace import principal_subspace
 from app.solvers.types import Array, Indices
 
 _LOST_RESPONSE = 0.01
-_USUAL_QUANTILE = 0.7
+_USUAL_QUANTILE, _RARE_QUANTILE = 0.7, 0.99
 _MANY_STANDARDS = 20
-_OVER_USUAL, _OVER_RARE = 10.0, 3.0
+_OVER_USUAL = 10.0
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Expected:
     profile_noise: float
     """The variance of a cell of the standards, whose noise the basis still bears traces of."""
     rare_misfit: float = 0.0
-    """The worst of the standards, where they are too many for that to come from leverage."""
+    """What hardly any standard exceeds, where they are too many for leverage to explain it."""
 
     def residuals(self, eems: Array) -> Array:
         """What least squares leaves of EEMs that share their missing cells, which stay NaN."""
@@ -48,9 +48,7 @@ class Expected:
         seen = ~np.isnan(left)
         signal = np.sum(eem[seen[0]] ** 2, keepdims=True)
         misfit = misfit_of(np.nan_to_num(left), seen, signal, self.profile_noise)
-        return bool(
-            misfit.relative[0] > max(_OVER_USUAL * self.misfit, _OVER_RARE * self.rare_misfit)
-        )
+        return bool(misfit.relative[0] > max(_OVER_USUAL * self.misfit, self.rare_misfit))
 
 
 @dataclass(frozen=True)
@@ -69,6 +67,22 @@ class Readout:
         """The share of the response that is read after projection on the first 1, 2, ... of
         some orthonormal, flattened directions."""
         return np.cumsum((basis @ self.coefficients.ravel()) * (basis @ self.response.ravel()))
+
+    def without_shrinkage(self, expected: Expected, standards: Array) -> "Readout":
+        """A regression on a few noisy standards reads them partly by their noise, which an unknown
+        does not share. This moves that part of the coefficients onto the expected signal."""
+        basis = expected.basis.reshape(len(expected.basis), -1)
+        to_scores, centre = np.linalg.pinv(basis), np.nan_to_num(expected.centre).ravel()
+        centred = np.nan_to_num(standards - expected.centre).reshape(len(standards), -1)
+        scores = centred @ to_scores
+        by_residual = (centred - scores @ basis) @ self.coefficients.ravel()
+        moved = np.linalg.lstsq(np.column_stack([np.ones(len(scores)), scores]), by_residual)[0]
+        added = to_scores @ moved[1:]
+        return replace(
+            self,
+            coefficients=self.coefficients + added.reshape(self.coefficients.shape),
+            offset=float(self.offset + moved[0] - added @ centre),
+        )
 
 
 def from_profiles(factors: Factors, seen: Array, misfit: float, profile_noise: float) -> Expected:
@@ -114,5 +128,5 @@ def from_standards(
     misfit = misfit_of(np.nan_to_num(eems), ~np.isnan(eems), np.vecdot(spectra, spectra), noise**2)
     # A standard that alone holds some species is far off when left out, whatever the instrument.
     usual = np.quantile(misfit.relative, _USUAL_QUANTILE, method="lower")
-    rare = misfit.relative.max() if len(spectra) >= _MANY_STANDARDS else 0.0
+    rare = np.quantile(misfit.relative, _RARE_QUANTILE) if len(spectra) >= _MANY_STANDARDS else 0.0
     return replace(expected_of(everyone), misfit=float(usual), rare_misfit=float(rare))

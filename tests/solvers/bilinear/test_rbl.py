@@ -68,6 +68,17 @@ def test_what_lies_under_the_mask_changes_nothing():
     np.testing.assert_array_equal(plain.value, spoilt.value)
 
 
+def test_a_regression_on_noisy_standards_is_cured_of_its_shrinkage():
+    amounts, pure = np.linspace(-1, 1, 6), SPECIES[0]
+    noise = np.random.default_rng(3).normal(scale=0.05, size=(6, 16, 14))
+    standards = amounts[:, None, None] * pure + noise
+    exact_fit = (np.linalg.pinv(standards.reshape(6, -1)) @ amounts).reshape(pure.shape)
+    expected = Expected(np.zeros_like(pure), pure[None], 0.0, 0.0)
+    cured = Readout(exact_fit, 0.0, pure, 0.0).without_shrinkage(expected, standards)
+    assert np.vdot(exact_fit, pure) < 0.88
+    assert np.vdot(cured.coefficients, pure) == pytest.approx(1, abs=0.06)
+
+
 def test_pure_landscapes_skip_missing_cells_and_give_up_where_too_few_remain():
     amounts = np.random.default_rng(2).random((5, 3))
     values = np.tensordot(amounts, SPECIES, 1)
