@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from app.analysis.corrections.pipeline import Corrected
+from app.analysis.corrections.plan import Corrections
 from app.schemas.base import Reason
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.decomposition_reports import DecompositionReport
@@ -21,7 +22,7 @@ def without_corrections(specification: Specification) -> Specification:
 
 
 def with_corrections(report: Report, corrected: Corrected) -> Report:
-    used = corrected.used
+    used: Corrections = corrected.used
     samples = corrected.spectra.header.samples
     warnings = [
         Reason(code=finding.code, message=f"{finding.message} Samples: {', '.join(named)}.")

@@ -34,8 +34,8 @@ def read_sample(
     interferents is chosen where none is given."""
     expected = replace(expected, misfit=min(expected.misfit, MOST_MISFIT))
     sample = _Sample(eem, expected, readouts)
-    rungs = worth_weighing(sample.rungs(interferents), interferents, expected.misfit)
-    return consensus(rungs, sample.read, expected.misfit)
+    ladder = worth_weighing(sample.rungs(interferents), interferents, expected.misfit)
+    return consensus(ladder, sample.read)
 
 
 class _Sample:
@@ -69,7 +69,7 @@ class _Sample:
                 fits[0] = settle(fits[0].separation, _MOST_ITERATIONS)
                 misfit = self._misfit(fits[0])
             gain = (np.inf if below is None else below.residual) - misfit.residual
-            yield Rung(count, fits, misfit, is_needed, gain)
+            yield Rung(count, fits, misfit, gain)
             best, below = fits[0].separation, misfit
             left_over = self._directions(best.residual)
             if not count:
@@ -78,7 +78,7 @@ class _Sample:
             if count:
                 starts.append(ordinary[:, : count + 1])
 
-    def read(self, rung: Rung[Settled]) -> Readings:
+    def read(self, rung: Rung[Settled], usual: float) -> Readings:
         best, on_residual = rung.fits[0].separation, self.coefficients * self.seen
         on_scores = np.tensordot(self.coefficients, self.basis, axes=((1, 2), (1, 2)))
         offsets, slope, reference_variance = np.array(
@@ -99,7 +99,7 @@ class _Sample:
             converged=rung.fits[0].converged,
             profile_points=sum(self.seen.shape),
         )
-        readings = with_errors(rung, solution, self.expected.misfit, np.ones(1))
+        readings = with_errors(rung, solution, usual, np.ones(1))
         inherited = best.scores @ best.scores * reference_variance
         return replace(readings, noise_variance=readings.noise_variance + inherited)
 

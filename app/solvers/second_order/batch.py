@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -82,8 +83,8 @@ def _read_together(
     weights = sample_weights(own)
     own *= weights[:, None, None]
     data = observe(stacked, overwrite=solver is None)
-    rungs = climb(data, reference, search)
-    readings = consensus(rungs, lambda rung: read(rung, reference, weights), reference.misfit)
+    ladder = climb(data, reference, search)
+    readings = consensus(ladder, partial(read, reference=reference, weights=weights))
     if solver is None:
         return readings
     fit = solver(stacked, reference.first.shape[1] + int(np.median(readings.interferents)))

@@ -5,25 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.solvers.second_order.ladder import Fit, Rung
+from app.solvers.second_order.ladder import Fit, Ladder, Rung
 from app.solvers.second_order.readings import Readings
 from app.solvers.types import Array
 
-_MOST_DISTORTION = 5.0  # times the misfit of the standards
+_MOST_DISTORTION = 5.0  # times the usual misfit
 _DISSENT_WEIGHT = 0.25
 _CHANCE = 4.0  # in variances: two standard errors
 
 
-def consensus(
-    rungs: list[Rung[Fit]], read: Callable[[Rung[Fit]], Readings], usual: float
-) -> Readings:
+def consensus(ladder: Ladder[Fit], read: Callable[[Rung[Fit], float], Readings]) -> Readings:
     """Too few components give a plain misfit, and too many let an interferent take over the
     analyte, which its variance shows. So the rungs from the last needed one up are averaged by
-    their precision. `usual` is the standards' misfit."""
-    levels = np.arange(len(rungs))[:, None]
-    lowest = (np.array([rung.needed for rung in rungs]) * levels).max(axis=0)
+    their precision. `read` takes a rung and the usual misfit."""
+    rungs, usual, lowest = ladder.rungs, ladder.usual, ladder.last_needed()
     used = np.arange(lowest.min(), len(rungs))
-    readings = [read(rungs[level]) for level in used]
+    readings = [read(rungs[level], usual) for level in used]
     stack = Readings(*map(np.array, zip(*(each.arrays() for each in readings), strict=True)))
 
     level = used[:, None, None]

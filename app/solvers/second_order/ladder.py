@@ -14,9 +14,11 @@ from app.solvers.multiway.parafac import feasible_point
 from app.solvers.multiway.starts import quick_profiles
 from app.solvers.multiway.trilinear import Profiles
 from app.solvers.second_order.reference import Reference
-from app.solvers.types import Array, Mask
+from app.solvers.types import Array, Indices, Mask
 
 MOST_INTERFERENTS = 8
+_FEW = 3
+_NATURAL_MISFIT = 0.005
 _PATIENCE = 2
 _PLAIN_PER_USUAL = 10.0
 _FIRST_ITERATIONS = 15
@@ -39,38 +41,62 @@ class Rung(Generic[Fit]):
     fits: list[Fit]
     """One for each start, the best first."""
     misfit: Misfit
-    """Of the unknowns, as are the masks below."""
-    needed: Mask
-    """Where the rung below plainly lacked a component."""
+    """Of the unknowns."""
     gain: Array
-    """How much of the residual sum of squares the last component took."""
+    """How much of each unknown's residual sum of squares the last component took."""
 
 
-def climb(data: Observations, reference: Reference, search: Search) -> list[Rung[Descent]]:
+@dataclass(frozen=True)
+class Ladder(Generic[Fit]):
+    rungs: list[Rung[Fit]]
+    usual: float
+    """The misfit to expect of any fit to these samples, as a fraction of their signal."""
+
+    def last_needed(self) -> Indices:
+        """For each unknown, the position of the highest rung that the one below plainly lacked."""
+        misfits = [rung.misfit for rung in self.rungs]
+        flags = [needed(*pair, self.usual) for pair in zip([None, *misfits], misfits, strict=False)]
+        return (np.array(flags) * np.arange(len(flags))[:, None]).max(axis=0)
+
+
+def climb(data: Observations, reference: Reference, search: Search) -> Ladder[Descent]:
     """The first rows of `data` are the reference's samples."""
     return worth_weighing(_rungs(data, reference, search), search.interferents, reference.misfit)
 
 
-def worth_weighing(ladder: Iterator[Rung[Fit]], asked: int | None, usual: float) -> list[Rung[Fit]]:
+def worth_weighing(rungs: Iterator[Rung[Fit]], asked: int | None, usual: float) -> Ladder[Fit]:
     """The rung asked for, or all until more are of no use. `usual` is the standards' misfit."""
-    rungs: list[Rung[Fit]] = []
+    if asked is not None:
+        return Ladder([next(rung for rung in rungs if rung.interferents == asked)], usual)
+    kept: list[Rung[Fit]] = []
     last_useful = 0
-    for rung in ladder:
-        if asked is not None:
-            if rung.interferents == asked:
-                return [rung]
-            continue
-        if rung.needed.any() or (rungs and _halves_misfit(rungs[-1].misfit, rung.misfit)):
+    for rung in rungs:
+        below = kept[-1].misfit if kept else None
+        kept.append(rung)
+        if rung.interferents > _FEW and _ends_sharply(rung):
+            return Ladder(kept, usual)
+        # Plasma or river water has no whole number of components: its residual only dwindles.
+        expected = max(usual, _NATURAL_MISFIT) if rung.interferents > _FEW else usual
+        if (
+            below is None
+            or needed(below, rung.misfit, expected).any()
+            or _halves_misfit(below, rung.misfit)
+        ):
             last_useful = rung.interferents
-        rungs.append(rung)
-        settled = _is_usual(rung.misfit, usual) and _is_usual(rung.misfit.pooled(), usual)
-        if settled or rung.interferents == min(last_useful + _PATIENCE, MOST_INTERFERENTS):
+        if _is_usual(rung.misfit, expected):
             break
-    return rungs
+        if rung.interferents == min(last_useful + _PATIENCE, MOST_INTERFERENTS):
+            break
+    natural = kept[-1].interferents > _FEW or kept[-1].misfit.pooled().relative[0] > usual
+    return Ladder(kept, max(usual, _NATURAL_MISFIT) if natural else usual)
+
+
+def _ends_sharply(rung: Rung[Fit]) -> bool:
+    return _is_usual(rung.misfit, 0) and bool(rung.gain.sum() > rung.misfit.residual.sum())
 
 
 def _is_usual(misfit: Misfit, usual: float) -> bool:
-    return not (misfit.structured & (misfit.relative >= usual)).any()
+    return not any((m.structured & (m.relative >= usual)).any() for m in (misfit, misfit.pooled()))
 
 
 def _halves_misfit(before: Misfit, after: Misfit) -> bool:
@@ -111,7 +137,7 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
             )
             misfit = measure(fits[0])
         gain = (np.inf if below is None else below.residual) - misfit.residual
-        yield Rung(extra, fits, misfit, needed(below, misfit, reference.misfit), gain)
+        yield Rung(extra, fits, misfit, gain)
         best, below = fits[0].point, misfit
         # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
         starts = [

@@ -109,7 +109,7 @@ def _faintness(rung: Rung[Fit], points: int) -> float:
     return 1 + min(_FAINTNESS * noise_fitted / max(rung.gain.sum(), 1e-300), 3)
 
 
-def read(rung: Rung[Descent], reference: Reference, weights: Array) -> Readings:
+def read(rung: Rung[Descent], usual: float, *, reference: Reference, weights: Array) -> Readings:
     point, components = rung.fits[0].point, reference.components
     found = [concentrations(reference, f.point.scores[:, components], weights) for f in rung.fits]
     value, slope = found[0]
@@ -126,11 +126,11 @@ def read(rung: Rung[Descent], reference: Reference, weights: Array) -> Readings:
         converged=rung.fits[0].converged,
         profile_points=sum(point.data.weights.shape),
     )
-    return with_errors(rung, solution, reference.misfit, weights)
+    return with_errors(rung, solution, usual, weights)
 
 
 def with_errors(rung: Rung[Fit], solution: Solution, usual: float, weights: Array) -> Readings:
-    """`usual` is the standards' misfit, and `weights` what each unknown was multiplied by."""
+    """`usual` is the misfit to expect, and `weights` what each unknown was multiplied by."""
     value, errors = solution.values[0], solution.errors
     scale = (weights[:, None] * solution.slope) ** -2.0
     misfit = rung.misfit.pooled()
