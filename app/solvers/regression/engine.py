@@ -48,7 +48,7 @@ def fit_weighted(
     models, samples = weights.shape
     weights = weights / weights.sum(axis=1, keepdims=True)
     means = weights @ response
-    resirotations = response - means[:, None]
+    residuals = response - means[:, None]
     explained = ROUNDING * _length(response, weights)
     variance = weights @ kernel.diagonal
     # Dividing by the variance keeps every square far from overflow, whatever the units.
@@ -61,12 +61,12 @@ def fit_weighted(
     loadings = np.zeros((models, components))
     counts = np.zeros(models, dtype=np.intp)
     for found in range(components):
-        direction = kernel.direction(dual_weights * resirotations)
+        direction = kernel.direction(dual_weights * residuals)
         score = kernel.score(direction)
         earlier = scores[:, : found + 1]
         overlap = overlaps(earlier, weights * score)
         score -= combine(overlap, earlier)
-        length, unexplained = _length(score, weights), _length(resirotations, weights)
+        length, unexplained = _length(score, weights), _length(residuals, weights)
         alive = (counts == found) & (unexplained > explained) & (length > ROUNDING * unexplained)
         if not alive.any():
             break
@@ -78,8 +78,8 @@ def fit_weighted(
             rotations[:, found + 1] = scale * (
                 direction - combine(overlap, rotations[:, : found + 1])
             )
-        loadings[:, found] = np.vecdot(weights * score, resirotations)
-        resirotations -= loadings[:, found, None] * score
+        loadings[:, found] = np.vecdot(weights * score, residuals)
+        residuals -= loadings[:, found, None] * score
     return WeightedFits(
         means, scores[:, 1:], loadings, None if rotations is None else rotations[:, 1:], counts
     )
