@@ -63,12 +63,12 @@ def _in_unit_of(have: Axis, want: Axis) -> Array:
 def _check_coverage(source: Array, want: Axis) -> None:
     target = np.array(want.points)
     if want.unit == "index":
-        if not np.array_equal(source, target):
+        if not np.isin(target, source).all():
             raise InvalidInput(
                 "range_not_covered",
                 f"The calibration has {len(target)} channels, {target[0]:g} to {target[-1]:g}, "
                 f"and these spectra have {len(source)}, {source[0]:g} to {source[-1]:g}. Indices "
-                "cannot be matched by wavelength, so send exactly the calibration's channels.",
+                "cannot be matched by wavelength, so send all the calibration's channels.",
             )
         return
     step = steps(target)

@@ -23,6 +23,7 @@ from app.schemas.decomposition_reports import DecompositionReport
 from app.schemas.preprocessing import AnyCorrection, ConstructedEem
 from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
 from app.schemas.spectra_set import Kind, SpectraSet
+from app.schemas.spectrum_steps import SpectrumStep
 from app.solvers.types import Progress
 
 AnyPredictor = Annotated[
@@ -46,13 +47,15 @@ class Method(Generic[Run]):
 def _auto(
     standards: Standards, specification: CalibrationSpecification, progress: Progress
 ) -> Fitted:
-    if standards.grid.kind == "eem":
-        return eem_auto.fit(standards, specification, progress)
-    as_pls = specification.model_copy(update={"method": options.Pls()})
-    return fit_method(standards, as_pls, progress)
+    fit = eem_auto.fit if standards.grid.kind == "eem" else pls.fit
+    return fit(standards, specification, progress)
 
 
-_STEPS: dict[type[Schema], tuple[Kind, ...]] = {ConstructedEem: ("eem",)}
+_SPECTRUM_STEPS = get_args(SpectrumStep)
+_STEPS: dict[type[Schema], tuple[Kind, ...]] = {
+    ConstructedEem: ("eem",),
+    **dict.fromkeys(_SPECTRUM_STEPS, ("spectrum",)),
+}
 _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     options.Auto: Method(get_args(Kind), _auto, tuple(_STEPS)),
     options.ParafacCalibration: Method(("eem",), second_order.fit),
@@ -62,7 +65,10 @@ _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     options.Blls: Method(("eem",), blls.fit),
     options.Upls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
     options.Npls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
-    options.Pls: Method(("spectrum",), pls.fit),
+    options.Pls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
+    options.BaggingPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
+    options.BoostingPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
+    options.LocalPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
 }
 _DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {
     options.Parafac: Method(("eem",), trilinear.decompose),

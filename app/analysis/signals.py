@@ -33,14 +33,14 @@ _SIGNALS = {
 }
 
 
-def _key(signal: str) -> str:
+def canonical(signal: str) -> str:
     return "_".join(signal.casefold().split())
 
 
 def _differ(received: str | None, wanted: str | None) -> tuple[str, str] | None:
-    if received is None or wanted is None or _key(received) == _key(wanted):
+    if received is None or wanted is None or canonical(received) == canonical(wanted):
         return None
-    return _key(received), _key(wanted)
+    return canonical(received), canonical(wanted)
 
 
 def check_signal(received: str | None, wanted: str | None) -> None:

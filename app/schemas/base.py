@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 
 class Schema(BaseModel):
@@ -19,6 +19,8 @@ Label = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r
 LARGEST_NUMBER = 1e50  # squares and products of inputs must stay finite
 Number = Annotated[float, Field(strict=True, ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 PositiveNumber = Annotated[float, Field(strict=True, ge=1 / LARGEST_NUMBER, le=LARGEST_NUMBER)]
+Seed = Annotated[int, Field(strict=True, ge=0, lt=2**32)]
+Bounds = Annotated[tuple[Number, Number], AfterValidator(lambda pair: (min(pair), max(pair)))]
 
 
 class Reason(Schema):

@@ -4,6 +4,8 @@ from pydantic import Field
 
 from app.schemas.base import Reason, Schema
 from app.schemas.decomposition_reports import Profiles, TrilinearDiagnostics, TrilinearFigures
+from app.schemas.methods import RegressionMethod
+from app.schemas.preprocessing import Step
 from app.schemas.specifications import CalibrationSpecification
 
 
@@ -28,6 +30,15 @@ class AnalyteFigures(Schema):
     """The same for standards that were left out of the fit."""
     rmsecv_by_components: list[float] | None = None
     """PLS: the cross-validated error with 1, 2, ... components."""
+    test_samples: int | None = None
+    """With `test_fraction`: how many standards were kept out, and the figures on those."""
+    rmsep: float | None = None
+    r_prediction: float | None = None
+    method: RegressionMethod | None = None
+    """PLS: as resolved for this analyte."""
+    preprocessing: list[Step] | None = None
+    selected_ranges: list[tuple[float, float]] | None = None
+    """With a `selection`: the runs of channels that give the value, in the axis's unit."""
     component: int | None = None
     """Trilinear methods: which list under `profiles` is this analyte's, counted from 0."""
     slope: float | None = None
@@ -45,6 +56,18 @@ class StandardFit(Schema):
     cross_validated: float | None
 
 
+class Contender(Schema):
+    """A method that `auto` tried, with its own search repeated in every fold."""
+
+    analyte: str
+    method: RegressionMethod
+    preprocessing: list[Step]
+    rmsecv: float
+    finished: bool
+    """False if it fell far behind, and its error is that of the first folds only."""
+    chosen: bool
+
+
 class CalibrationOverview(CalibrationSpecification):
     """The options as resolved, and the figures that a list shows."""
 
@@ -56,6 +79,9 @@ class CalibrationOverview(CalibrationSpecification):
 
 class CalibrationReport(CalibrationOverview):
     standards: list[StandardFit] = Field(default_factory=list)
+    selected_wavelengths: dict[str, list[float]] = Field(default_factory=dict)
+    """By analyte, where a `selection` was made."""
+    leaderboard: list[Contender] = Field(default_factory=list)
     profiles: Profiles | None = None
     fit: TrilinearFigures | None = None
     """Trilinear methods: the fit of the standards, each scaled by its own noise."""

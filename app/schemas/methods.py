@@ -1,19 +1,20 @@
 """The options of each method."""
 
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, model_validator
 
-from app.schemas.base import Schema
+from app.schemas.base import Schema, Seed
 
 MOST_TRILINEAR_COMPONENTS = 20
 MOST_LATENT_VARIABLES = 100
+MOST_COMBINATIONS = 200_000
 
 TrilinearCount = Annotated[int, Field(strict=True, ge=1, le=MOST_TRILINEAR_COMPONENTS)]
 LatentCount = Annotated[int, Field(strict=True, ge=1, le=MOST_LATENT_VARIABLES)]
 InterferentCount = Annotated[int, Field(strict=True, ge=0, le=MOST_TRILINEAR_COMPONENTS)]
 IterationCount = Annotated[int, Field(strict=True, ge=1, le=100_000)]
-Seed = Annotated[int, Field(strict=True, ge=0, lt=2**32)]
 
 
 class Auto(Schema):
@@ -108,10 +109,69 @@ class PlsFamily(Schema):
     """How they are chosen: the fewest whose error is not clearly above the least, or the least."""
 
 
-class Pls(PlsFamily):
+class Sipls(Schema):
+    """Synergy interval PLS: the best combination of equal intervals. `[1]` alone is iPLS."""
+
+    name: Literal["sipls"] = "sipls"
+    intervals: Annotated[int, Field(strict=True, ge=2, le=200)] = 20
+    combinations: Annotated[
+        tuple[Annotated[int, Field(strict=True, ge=1)], ...], Field(min_length=1, max_length=20)
+    ] = (2, 3, 4)
+    """How many intervals to combine; each count is tried."""
+
+    @model_validator(mode="after")
+    def _within_reach(self) -> Self:
+        if min(self.combinations) > self.intervals:
+            raise ValueError("`combinations` asks for more intervals than there are")
+        if (
+            count := sum(math.comb(self.intervals, k) for k in self.combinations)
+        ) > MOST_COMBINATIONS:
+            raise ValueError(f"makes {count} combinations, and the limit is {MOST_COMBINATIONS}")
+        return self
+
+
+class Cars(Schema):
+    """Competitive adaptive reweighted sampling: drops the channels with small coefficients."""
+
+    name: Literal["cars"] = "cars"
+    runs: Annotated[int, Field(strict=True, ge=2, le=5000)] = 50
+    seed: Seed = 0
+
+
+class OneWayPls(PlsFamily):
+    selection: Annotated[Sipls | Cars, Field(discriminator="name")] | None = None
+    """Chooses wavelengths first, and again within every validation fold."""
+
+
+class Pls(OneWayPls):
     """Partial least squares, one model for each analyte. Centres, and does not autoscale."""
 
     name: Literal["pls"] = "pls"
+
+
+class Ensemble(OneWayPls):
+    members: Annotated[int, Field(strict=True, ge=1, le=5000)] = 500
+    seed: Seed = 0
+
+
+class BaggingPls(Ensemble):
+    """The mean of PLS models on bootstrap samples of the standards."""
+
+    name: Literal["bagging_pls"] = "bagging_pls"
+
+
+class BoostingPls(Ensemble):
+    """AdaBoost.R2: the weighted median of PLS models that each favour the last one's misses."""
+
+    name: Literal["boosting_pls"] = "boosting_pls"
+
+
+class LocalPls(OneWayPls):
+    """A weighted PLS model for each unknown, from the standards most like it."""
+
+    name: Literal["local_pls"] = "local_pls"
+    neighbours: Annotated[int, Field(strict=True, ge=5, le=5000)] | None = None
+    """Chosen by cross-validation when absent."""
 
 
 class EemPls(SecondOrder, PlsFamily):
@@ -138,7 +198,9 @@ class Npls(EemPls):
 
 
 TrilinearCalibration = ParafacCalibration | SwanrfCalibration | AtldCalibration | DtldCalibration
+OneWayMethod = Pls | BaggingPls | BoostingPls | LocalPls
+RegressionMethod = Annotated[Upls | Npls | OneWayMethod, Field(discriminator="name")]
 CalibrationMethod = Annotated[
-    Auto | TrilinearCalibration | Blls | Upls | Npls | Pls, Field(discriminator="name")
+    Auto | TrilinearCalibration | Blls | Upls | Npls | OneWayMethod, Field(discriminator="name")
 ]
 DecompositionMethod = Annotated[Parafac | Swanrf | Atld | Dtld, Field(discriminator="name")]

@@ -1,17 +1,11 @@
-"""The options of each preprocessing step, and of scatter handling."""
+"""The preprocessing steps for EEMs, and scatter handling."""
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from app.schemas.base import Label, Number, PositiveNumber, Schema
-
-
-def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
-    return min(bounds), max(bounds)
-
-
-Bounds = Annotated[tuple[Number, Number], AfterValidator(_ascending)]
+from app.schemas.base import Bounds, Label, Number, PositiveNumber, Schema
+from app.schemas.spectrum_steps import SpectrumStep
 
 
 class ScatterBands(Schema):
@@ -84,4 +78,4 @@ class ConstructedEem(Schema):
 
 
 AnyCorrection = Saturation | Crop | InnerFilter | RamanUnits | InterpolateScatter
-Step = Annotated[AnyCorrection | ConstructedEem, Field(discriminator="name")]
+Step = Annotated[AnyCorrection | ConstructedEem | SpectrumStep, Field(discriminator="name")]

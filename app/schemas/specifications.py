@@ -13,8 +13,11 @@ from app.schemas.preprocessing import Scatter, Step
 class Validation(Schema):
     """Samples of one `group`, and duplicate spectra, always stay in one fold."""
 
-    folds: Annotated[int, Field(strict=True, ge=2, le=100_000)] | Literal["loo"]
+    folds: Annotated[int, Field(strict=True, ge=2, le=100_000)] | Literal["loo"] | None = None
     """A count, or `loo` to leave out one sample or group at a time."""
+    test_fraction: Annotated[float, Field(strict=True, gt=0, le=0.5)] | None = None
+    """PLS family: Kennard-Stone picks the standards to calibrate on, and this share is left over
+    to give `rmsep` and `r_prediction`."""
 
 
 class Treatment(Schema):

@@ -4,6 +4,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from app.analysis.preprocessing.operations import within
 from app.analysis.stored_model import State
 from app.errors import InvalidInput
 from app.schemas.preprocessing import (
@@ -17,6 +18,7 @@ from app.schemas.preprocessing import (
 )
 from app.schemas.specifications import Treatment
 from app.schemas.spectra_set import Grid, SpectraHeader
+from app.schemas.spectrum_steps import Ranges
 from app.solvers.types import Array
 
 Wanted = TypeVar("Wanted", bound=Correction)
@@ -62,8 +64,17 @@ def plan_corrections(header: SpectraHeader, treatment: Treatment, *, chooses: bo
     }
     steps += [step for step, due in implied.items() if due and is_eem and step.name not in names]
     crop = next((step for step in steps if isinstance(step, Crop)), None)
+    grid = _cropped(header.grid, crop) if crop else header.grid
+    if (
+        not is_eem
+        and treatment.preprocessing
+        and isinstance(first := treatment.preprocessing[0], Ranges)
+    ):
+        (points,) = grid.points()
+        kept = grid.axes[0].model_copy(update={"points": points[within(first, points)].tolist()})
+        grid = grid.model_copy(update={"axes": [kept]})
     return Corrections(
-        grid=_cropped(header.grid, crop) if crop else header.grid,
+        grid=grid,
         steps=steps,
         saturation=next((step.level for step in steps if isinstance(step, Saturation)), None),
         subtracts_blank=header.blank_subtracted or has_blank(header),

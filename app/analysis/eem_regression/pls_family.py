@@ -9,6 +9,7 @@ from app.analysis.eem_regression.constructed import construct
 from app.analysis.eem_regression.predictor import RblAnalyte, RblPredictor, check_room
 from app.analysis.eem_regression.screened import ScreenedPredictor
 from app.analysis.first_order import pls
+from app.analysis.first_order.analyte_fit import AnalyteFit
 from app.analysis.first_order.findings import SKILL_REASONS, SKILL_VERDICTS
 from app.analysis.first_order.training_set import Layout
 from app.analysis.trilinear.resolution import check_resolvable
@@ -76,7 +77,7 @@ def _marked(cells: Indices, shape: tuple[int, ...]) -> Mask:
     return np.isin(np.arange(np.prod(shape)), cells).reshape(shape)
 
 
-def _analyte(standards: Standards, fit: pls.AnalyteFit) -> RblAnalyte:
+def _analyte(standards: Standards, fit: AnalyteFit) -> RblAnalyte:
     model, latent, shape = fit.model, fit.model.latent, standards.grid.shape
     on_channels = latent.response_loadings @ latent.rotations
     # A constructed EEM holds some cells more than once.

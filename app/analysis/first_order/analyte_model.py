@@ -6,48 +6,76 @@ import numpy as np
 
 from app.analysis.contract import Estimates
 from app.analysis.first_order import findings
-from app.solvers.regression.distances import measure
+from app.analysis.first_order.learning import Regressor
+from app.analysis.preprocessing.chain import Chain
+from app.solvers.regression.boosting import Boosted
+from app.solvers.regression.distances import Distances, measure
 from app.solvers.regression.error_model import ErrorModel
+from app.solvers.regression.error_profile import ErrorProfile
 from app.solvers.regression.latent_model import LatentModel
-from app.solvers.regression.missing_cells import fill_gaps
+from app.solvers.regression.local import LocalModel
+from app.solvers.regression.missing_cells import Filler
 from app.solvers.statistics.component_choice import Skill
 from app.solvers.types import Array, Mask
 
 _MOST_MISSING = 0.2  # of the model's channels
+_LOCAL_OPERATIONS = 2_000_000
 
 
 @dataclass(frozen=True)
 class AnalyteModel:
     channels: Array
     """Which cells of a flattened spectrum the model takes."""
+    filler: Filler
+    chain: Chain
+    selected: Array | None
+    """Which of the preprocessed channels give the value. All of them judge the sample."""
+    regressor: Regressor | None
+    """What gives the value, where `latent` does not."""
     latent: LatentModel
     errors: ErrorModel
+    profile: ErrorProfile
     degrees_of_freedom: int
     skill: Skill
     has_detection_limits: bool
 
     def operations_per_sample(self) -> int:
-        projections = self.latent.rotations.size + self.errors.subspace.basis.size
-        return 2 * projections + self.errors.standard_scores.size
+        count = 2 * (self.latent.rotations.size + self.errors.subspace.basis.size)
+        if isinstance(self.regressor, Boosted):
+            count += self.regressor.coefficients.size
+        if isinstance(self.regressor, LocalModel):
+            count += _LOCAL_OPERATIONS + self.regressor.library.coordinates.size
+        return count + self.errors.standard_scores.size
+
+    def value_of(self, prepared: Array) -> Array:
+        """From complete spectra that have been through the chain."""
+        if self.regressor is None:
+            return self.latent.estimate(self.latent.scores(prepared))
+        return self.regressor.predict(
+            prepared if self.selected is None else prepared[:, self.selected]
+        )
+
+    def distances(self, spectra: Array) -> Distances:
+        """`spectra` is (samples, cells), NaN where missing."""
+        return self._measure(self.chain.apply(self._complete(spectra)[0]))[1]
 
     def estimate(self, spectra: Array) -> Estimates:
         """`spectra` is (samples, cells), NaN where missing."""
-        if not np.array_equal(self.channels, np.arange(spectra.shape[1])):
-            spectra = spectra[:, self.channels]
-        has_gaps = np.isnan(spectra.max(axis=1))
-        spectra, gap_error = self._fill(spectra, has_gaps)
-        subspace = self.errors.subspace
-        scores, found = measure(spectra, self.latent, subspace, self.errors.standard_scores)
-        value = self.latent.estimate(scores)
+        spectra, has_gaps, gap_error = self._complete(spectra)
+        prepared = self.chain.apply(spectra)
+        scores, found = self._measure(prepared)
+        value = self.value_of(prepared) if self.regressor else self.latent.estimate(scores)
         error = self.errors.standard_error(found)
         # A spectrum that is further from the model than most is also filled in less well.
         gap_error *= error / self.errors.base_error
+        error *= self.profile.factor(value)
         blank_error = None
         if self.has_detection_limits:
             at_zero = replace(
                 found, t_squared=self.latent.t_squared_at_zero(found.t_squared, value)
             )
-            blank_error = np.hypot(self.errors.standard_error(at_zero), gap_error)
+            blank_error = self.errors.standard_error(at_zero) * self.profile.factor(np.zeros(1))
+            blank_error = np.hypot(blank_error, gap_error)
         return Estimates(
             value=value,
             standard_error=np.hypot(error, gap_error),
@@ -56,18 +84,31 @@ class AnalyteModel:
             findings=[
                 *findings.of_skill(self.skill, len(value)),
                 *findings.of_gaps(has_gaps, bearable=gap_error <= error),
-                findings.of_inversion(subspace.is_inverted(spectra)),
+                findings.of_preprocessing(np.isnan(found.q_residual) & ~has_gaps),
+                findings.of_inversion(self.filler.subspace.is_inverted(spectra)),
                 *findings.of_distances(found, self.errors),
             ],
             diagnostics=findings.diagnostics(found, self.errors),
         )
 
-    def _fill(self, spectra: Array, has_gaps: Mask) -> tuple[Array, Array]:
-        """The spectra with gaps filled, and the error that adds: NaN where there are too many."""
+    def _measure(self, prepared: Array) -> tuple[Array, Distances]:
+        return measure(prepared, self.latent, self.errors.subspace, self.errors.standard_scores)
+
+    def _complete(self, spectra: Array) -> tuple[Array, Mask, Array]:
+        """The model's channels with gaps filled, which spectra had gaps, and the error that
+        filling adds: NaN where there are too many."""
+        if not np.array_equal(self.channels, np.arange(spectra.shape[1])):
+            spectra = spectra[:, self.channels]
+        has_gaps = np.isnan(spectra.max(axis=1))
         gap_error = np.where(has_gaps, np.nan, 0.0)
-        rows = has_gaps.nonzero()[0]
-        filled = spectra.copy() if len(rows) else spectra
-        for row in rows:
-            if np.isnan(spectra[row]).mean() <= _MOST_MISSING:
-                filled[row], gap_error[row] = fill_gaps(spectra[row], self.latent, self.errors)
-        return filled, gap_error
+        if not has_gaps.any():
+            return spectra, has_gaps, gap_error
+        filled, probes = spectra.copy(), self.filler.probes
+        whole = self.value_of(self.chain.apply(probes))
+        for row in has_gaps.nonzero()[0]:
+            if (gaps := np.isnan(spectra[row])).mean() <= _MOST_MISSING:
+                # The same gaps, made in standards that the filler never saw, show the error.
+                both = self.filler.fill(np.vstack([spectra[row], probes]), gaps)
+                shifts = self.value_of(self.chain.apply(both[1:])) - whole
+                filled[row], gap_error[row] = both[0], np.sqrt(np.mean(shifts**2))
+        return filled, has_gaps, gap_error

@@ -51,6 +51,13 @@ def of_gaps(has_gaps: Mask, *, bearable: Mask) -> list[Finding]:
     ]
 
 
+def of_preprocessing(failed: Mask) -> Finding:
+    message = (
+        "A preprocessing step cannot take this spectrum: it is flat, inverted or not above zero."
+    )
+    return Finding("cannot_preprocess", "rejected", message, failed)
+
+
 def of_inversion(is_inverted: Mask) -> Finding:
     message = (
         "This spectrum has troughs where the standards have peaks. It may be a reflectance or "

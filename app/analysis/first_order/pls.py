@@ -1,27 +1,22 @@
-"""Calibration by partial least squares: one validated PLS1 model for each analyte."""
+"""Calibration by the PLS family: one validated model for each analyte."""
 
-from dataclasses import dataclass
+from collections import Counter
 from typing import Literal
 
 import numpy as np
 
 from app.analysis.contract import Estimates, Fitted, Predictor, Standards, Unknowns
+from app.analysis.first_order import auto
+from app.analysis.first_order.analyte_fit import AnalyteFit, finish
 from app.analysis.first_order.analyte_model import AnalyteModel
-from app.analysis.first_order.component_search import search_components
-from app.analysis.first_order.findings import SKILL_REASONS
-from app.analysis.first_order.training_set import Layout, TrainingSet, training_set
-from app.errors import InvalidInput
-from app.schemas.base import Reason
-from app.schemas.calibration_reports import AnalyteFigures, CalibrationReport, StandardFit
+from app.analysis.first_order.assessment import Recipe, assess
+from app.analysis.first_order.training_set import Layout, training_set
+from app.schemas.base import Schema
+from app.schemas.calibration_reports import CalibrationReport, Contender
 from app.schemas.methods import PlsFamily
 from app.schemas.specifications import CalibrationSpecification, Validation
-from app.solvers.regression.error_model import fit_error_model
-from app.solvers.regression.folds import count_of
-from app.solvers.regression.latent_model import fit_model
-from app.solvers.statistics.component_choice import skill
-from app.solvers.statistics.correlation import correlation
-from app.solvers.statistics.detection import has_detection_limits
-from app.solvers.types import Indices, Progress, part_of
+from app.schemas.spectrum_steps import SpectrumStep
+from app.solvers.types import Progress, part_of
 
 
 class PlsPredictor(Predictor):
@@ -36,16 +31,6 @@ class PlsPredictor(Predictor):
 
     def operations_per_sample(self) -> int:
         return sum(model.operations_per_sample() for model in self.models)
-
-
-@dataclass(frozen=True)
-class AnalyteFit:
-    model: AnalyteModel
-    rows: Indices
-    figures: AnalyteFigures
-    standards: list[StandardFit]
-    folds: int
-    notes: list[str]
 
 
 def fit(
@@ -63,86 +48,47 @@ def fit_analytes(
     progress: Progress,
     layout: Layout | None = None,
 ) -> list[AnalyteFit]:
-    method, count = specification.method, len(standards.analytes)
-    assert isinstance(method, PlsFamily)
-    sets = (training_set(standards, at, specification.validation, layout) for at in range(count))
-    return [
-        _fit_analyte(each, method, part_of(progress, at, count)) for at, each in enumerate(sets)
-    ]
+    method, asked, fits = specification.method, specification.preprocessing, []
+    steps = [step for step in asked or [] if isinstance(step, SpectrumStep)]
+    for at in range(len(standards.analytes)):
+        training = training_set(standards, at, specification.validation, layout)
+        advance = part_of(progress, at, len(standards.analytes))
+        board: list[Contender] = []
+        if isinstance(method, PlsFamily):
+            assessed = assess(training, Recipe(steps, method), advance)
+        else:
+            assessed, board = auto.choose(training, None if asked is None else steps, advance)
+        fits.append(finish(training, assessed, board))
+    return fits
 
 
 def report_on(fits: list[AnalyteFit], specification: CalibrationSpecification) -> CalibrationReport:
-    method, validation = specification.method, specification.validation
-    # One count can only stand for the whole calibration where the analytes agree on it.
-    if len(chosen := {each.figures.components for each in fits}) == 1:
-        method = method.model_copy(update={"components": chosen.pop()})
+    figures, notes = [each.figures for each in fits], [note for each in fits for note in each.notes]
+    method: Schema = specification.method
+    steps = specification.preprocessing
+    if not isinstance(method, PlsFamily):
+        chosen = Counter(
+            (each.open_method, tuple(each.figures.preprocessing or ())) for each in fits
+        )
+        (method, commonest), _ = chosen.most_common(1)[0]
+        steps = list(commonest)
+        if len(chosen) > 1:
+            notes.append(
+                "The analytes differ in their method. This is the commonest; see `analytes`."
+            )
+    # One setting can only stand for the whole calibration where the analytes agree on it.
+    if len(resolved := {each.method for each in figures}) == 1:
+        method = resolved.pop() or method
+    validation = specification.validation or Validation()
+    folds = validation.folds or max(each.folds for each in fits)
     return CalibrationReport(
         method=method,
-        validation=validation or Validation(folds=max(each.folds for each in fits)),
-        scatter=specification.scatter,
-        preprocessing=specification.preprocessing,
-        analytes=[each.figures for each in fits],
+        validation=validation.model_copy(update={"folds": folds}),
+        preprocessing=steps,
+        analytes=figures,
         standards=[standard for each in fits for standard in each.standards],
-        warnings=[warning for each in fits for warning in _warnings(each)],
-        notes=[note for each in fits for note in each.notes],
+        selected_wavelengths={f.figures.name: f.selected for f in fits if f.selected is not None},
+        leaderboard=[contender for each in fits for contender in each.leaderboard],
+        warnings=[warning for each in fits for warning in each.warnings],
+        notes=notes,
     )
-
-
-def _fit_analyte(training: TrainingSet, method: PlsFamily, progress: Progress) -> AnalyteFit:
-    spectra, references, constraint = training.spectra, training.references, training.constraint
-    search = search_components(training, method, part_of(progress, 0, 2))
-    latent = fit_model(spectra, references, components=search.components, constraint=constraint)
-    if not latent.components:
-        raise InvalidInput(
-            "no_covariance",
-            f"Nothing in the spectra varies with '{training.analyte}'. Check that the references "
-            "belong to these spectra.",
-        )
-    errors = fit_error_model(
-        latent, spectra, references, training.folds, error=search.error, constraint=constraint
-    )
-    progress(1)
-    model = AnalyteModel(
-        channels=training.channels,
-        latent=latent,
-        errors=errors,
-        degrees_of_freedom=training.independent - 1,
-        skill=skill(search.error, spread=references.std(ddof=1), samples=training.independent),
-        has_detection_limits=has_detection_limits(references, error=search.error),
-    )
-    fitted = latent.estimate(errors.standard_scores)
-    rmsec = float(np.sqrt(np.mean((fitted - references) ** 2)))
-    figures = AnalyteFigures(
-        name=training.analyte,
-        unit=training.unit,
-        range=(references.min(), references.max()),
-        standards=len(references),
-        components=latent.components,
-        rmsec=rmsec,
-        rmsecv=search.error,
-        r_squared=1 - (rmsec / references.std()) ** 2,
-        r_calibration=correlation(fitted, references),
-        r_cross_validation=correlation(search.predictions, references),
-        rmsecv_by_components=search.errors.tolist(),
-    )
-    standards = [
-        StandardFit(
-            sample_id=id_, analyte=training.analyte, reference=y, fitted=own, cross_validated=held
-        )
-        for id_, y, own, held in zip(
-            training.ids, references, fitted, search.predictions, strict=True
-        )
-    ]
-    notes = list(training.notes)
-    if latent.components < search.components:
-        notes.append(
-            f"'{training.analyte}' has {latent.components} components, not {search.components}: "
-            "further ones would fit nothing but rounding error."
-        )
-    return AnalyteFit(model, training.rows, figures, standards, count_of(training.folds), notes)
-
-
-def _warnings(fit: AnalyteFit) -> list[Reason]:
-    if not (reason := SKILL_REASONS.get(fit.model.skill)):
-        return []
-    return [Reason(code=reason.code, message=f"'{fit.figures.name}': {reason.message}")]

@@ -1,18 +1,23 @@
 """The standards that can calibrate one analyte, dealt into folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from app.analysis.contract import Standards
+from app.analysis.first_order.learning import Examples, most_components, usual_fold_count
+from app.analysis.preprocessing.operations import Setting
 from app.errors import InvalidInput
 from app.schemas.specifications import Validation
 from app.solvers.bilinear.rank_one import nearest_rank_one
 from app.solvers.regression.folds import count_of, deal_folds, independent_units, join_ties
+from app.solvers.regression.kennard_stone import kennard_stone
 from app.solvers.regression.kernels import Constraint, unconstrained
 from app.solvers.regression.missing_cells import CompleteTable, complete_table
-from app.solvers.types import Array, Indices
+from app.solvers.regression.subspace import evenly
+from app.solvers.types import Array, Indices, Mask
 
 _DEFAULT_FOLDS = 10
 _FEWEST_DEFAULT_FOLDS = 5
@@ -41,11 +46,56 @@ class TrainingSet:
     channels: Indices
     """Where its channels lie in a flattened spectrum."""
     references: Array
+    units: Indices
+    """Standards of one unit stay in one fold."""
     folds: Indices
+    costly_folds: Indices
+    """For procedures that search within each fold: fewer, unless a count was asked for."""
     independent: int
     """How many standards there are when replicates count once."""
     notes: list[str]
     constraint: Constraint
+    setting: Setting
+    test: Examples | None
+    """The standards that Kennard-Stone left over."""
+
+    @property
+    def examples(self) -> Examples:
+        return Examples(self.spectra, self.references, self.units, self.constraint)
+
+    def thinned(self, most: int) -> "TrainingSet":
+        """At most so many standards, spread evenly over the references."""
+        rows = np.sort(evenly(np.argsort(self.references, kind="stable"), most))
+        part = self.examples.part(rows)
+        folds = part.folds()
+        return replace(
+            self,
+            rows=self.rows[rows],
+            ids=[self.ids[row] for row in rows],
+            spectra=part.spectra,
+            references=part.references,
+            units=part.units,
+            folds=folds,
+            costly_folds=folds,
+        )
+
+    def check_count(self, asked: int | None, folds: Indices, rank: int) -> int:
+        """The most components that every fold supports. Refuses to go beyond it."""
+        most = most_components(folds, rank)
+        if most < 1:
+            raise InvalidInput(
+                "too_few_standards",
+                f"With one fold left out, the standards of '{self.analyte}' have no two spectra "
+                "that differ. Add standards, or use more folds or smaller groups.",
+            )
+        if asked and asked > most:
+            raise InvalidInput(
+                "too_many_components",
+                f"{asked} components were asked for, and with one fold left out the "
+                f"{len(self.ids)} standards of '{self.analyte}' support at most {most}. Ask "
+                "for fewer, or leave `components` out to have it chosen.",
+            )
+        return most
 
 
 def training_set(
@@ -66,21 +116,38 @@ def training_set(
     constraint: Constraint = unconstrained
     if layout and layout.is_multiway:
         constraint = partial(nearest_rank_one, channels=table.channels, shape=layout.cells.shape)
-    folds = _folds(analyte, units, references, validation)
+    examples, test = Examples(table.values, references, units), None
+    if validation and validation.test_fraction:
+        kept = _spanning(examples, 1 - validation.test_fraction)
+        examples, test, rows = examples.part(kept), examples.part(~kept), rows[kept]
+        references, units = examples.references, examples.units
+        _check_table(analyte, table, references, len(references))
+    asked = validation.folds if validation else None
+    joined = _fold_units(analyte, units, references, asked)
+    usual, fewer = (
+        joined if asked == "loo" else deal_folds(joined, asked or count, order_by=references)
+        for count in (_DEFAULT_FOLDS, usual_fold_count(len(references)))
+    )
+    is_one_way = standards.grid.kind == "spectrum"
+    axis = standards.grid.points()[0] if is_one_way else cells
     return TrainingSet(
         analyte=analyte,
         unit=standards.units[column],
         rows=rows,
         ids=[standards.samples[row].id for row in rows],
-        spectra=table.values,
+        spectra=examples.spectra,
         channels=cells[table.channels],
         references=references,
-        folds=folds,
+        units=joined,
+        folds=usual,
+        costly_folds=fewer,
         # A group is a sample's replicates or a batch of samples; the references tell which.
         independent=max(count_of(units), len(np.unique(references))),
         notes=_gap_notes(analyte, table, spectra.shape[1], left_out)
-        + _replicate_notes(analyte, references, folds),
+        + _replicate_notes(analyte, references, usual),
         constraint=constraint,
+        setting=Setting(axis[table.channels], standards.grid.signal),
+        test=test,
     )
 
 
@@ -105,8 +172,15 @@ def _check_table(analyte: str, table: CompleteTable, references: Array, known: i
         )
 
 
-def _folds(
-    analyte: str, units: Indices, references: Array, validation: Validation | None
+def _spanning(examples: Examples, share: float) -> Mask:
+    """The samples whose units Kennard-Stone picks, by each unit's first spectrum."""
+    firsts = np.unique(examples.units, return_index=True)[1]
+    count = min(round(share * len(firsts)), len(firsts) - 1)
+    return np.isin(examples.units, kennard_stone(examples.spectra[firsts], count))
+
+
+def _fold_units(
+    analyte: str, units: Indices, references: Array, asked: int | Literal["loo"] | None
 ) -> Indices:
     available = count_of(units)
     if available < 2:
@@ -115,7 +189,6 @@ def _folds(
             f"The standards of '{analyte}' all share one group or one spectrum, so none can be "
             "left out to validate on. Give independent standards groups of their own.",
         )
-    asked = validation.folds if validation else None
     if asked == "loo":
         return units
     if asked and asked > available:
@@ -125,9 +198,7 @@ def _folds(
             f"group and each duplicate spectrum counts once. Ask for at most {available}.",
         )
     joined = join_ties(units, references)
-    if count_of(joined) >= (asked or _FEWEST_DEFAULT_FOLDS):
-        units = joined
-    return deal_folds(units, asked or _DEFAULT_FOLDS, order_by=references)
+    return joined if count_of(joined) >= (asked or _FEWEST_DEFAULT_FOLDS) else units
 
 
 def _replicate_notes(analyte: str, references: Array, folds: Indices) -> list[str]:

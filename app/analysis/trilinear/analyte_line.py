@@ -101,7 +101,12 @@ def _folds(
     units = independent_units(
         standards.values[rows], [standards.samples[row].group for row in rows]
     )
-    if validation is None:
+    if validation and validation.test_fraction:
+        raise InvalidInput(
+            "invalid_validation",
+            "`test_fraction` is for the PLS family. Validate this method on a set of its own.",
+        )
+    if validation is None or validation.folds is None:
         return deal_folds(units, _DEFAULT_FOLDS, order_by=known)
     if validation.folds == "loo":
         return units

@@ -8,12 +8,11 @@ from app.solvers.regression.distances import Distances, measure
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.kernels import Constraint, unconstrained
 from app.solvers.regression.latent_model import LatentModel, fit_models
-from app.solvers.regression.subspace import Subspace, evenly, principal_subspace
+from app.solvers.regression.subspace import Subspace, principal_subspace
 from app.solvers.statistics.control_limits import Limits, control_limits
 from app.solvers.types import EPSILON, Array, Indices, Mask
 
 _MOST_FOLDS = 20  # more would cost a model each, and hardly move the limits
-_KEPT_REMAINDERS = 48
 # Later samples drift in ways that validation cannot see, so the limits leave some room.
 _DRIFT_ROOM = 1.5
 _Q_ROOM = 4
@@ -29,8 +28,6 @@ class ErrorModel:
     standard_scores: Array
     """(standards, components)"""
     subspace: Subspace
-    remainders: Array
-    """(some standards, channels): what lay outside the subspace while they were left out."""
     t_squared: Limits
     q_residual: Limits
     novelty: Limits
@@ -69,18 +66,15 @@ def fit_error_model(
 ) -> ErrorModel:
     """`error` is the root mean square error of the cross-validation over `folds`."""
     standards = len(response)
-    held_out, remainders = _hold_out(
-        spectra, response, folds % _MOST_FOLDS, model.components, constraint
-    )
+    held_out = _hold_out(spectra, response, folds % _MOST_FOLDS, model.components, constraint)
     rounding = EPSILON * float(np.vdot(model.loadings, model.loadings))
     mean_leverage = (model.components + 1) / standards
     coefficients = model.response_loadings @ model.rotations
     t_squared = control_limits(held_out.t_squared, floor=_RESOLUTION)
     novelty = control_limits(held_out.novelty, floor=rounding)
     return ErrorModel(
-        standard_scores=_scores(model, spectra),
+        standard_scores=model.scores(spectra),
         subspace=principal_subspace(spectra, np.arange(standards)),
-        remainders=remainders,
         t_squared=t_squared.relaxed(_DRIFT_ROOM),
         q_residual=control_limits(held_out.q_residual, floor=rounding),
         novelty=novelty.relaxed(_DRIFT_ROOM),
@@ -90,22 +84,15 @@ def fit_error_model(
     )
 
 
-def _scores(model: LatentModel, spectra: Array) -> Array:
-    """As `model.project` gives them, without a copy of the spectra."""
-    return spectra @ model.rotations.T - model.rotations @ model.centre
-
-
 def _hold_out(
     spectra: Array, response: Array, folds: Indices, components: int, constraint: Constraint
-) -> tuple[Distances, Array]:
-    """Each standard's distances from a model fitted without its fold, and some remainders."""
+) -> Distances:
+    """Each standard's distances from a model fitted without its fold."""
     left_out = folds == np.arange(count_of(folds))[:, None]
     models = fit_models(spectra, response, ~left_out, components=components, constraint=constraint)
-    kept = evenly(np.arange(len(response)), _KEPT_REMAINDERS)
-    by_fold, remainders = [], []
+    by_fold = []
     for model, rows in zip(models, left_out, strict=True):
         subspace = principal_subspace(spectra, np.flatnonzero(~rows))
-        _, found = measure(spectra[rows], model, subspace, _scores(model, spectra)[~rows])
+        _, found = measure(spectra[rows], model, subspace, model.scores(spectra)[~rows])
         by_fold.append(astuple(found))
-        remainders.append(subspace.remainders(spectra[kept[rows[kept]]]))
-    return Distances(*np.concatenate(by_fold, axis=1)), np.concatenate(remainders)
+    return Distances(*np.concatenate(by_fold, axis=1))

@@ -34,6 +34,10 @@ class LatentModel:
         residuals -= scores @ self.loadings
         return scores, residuals
 
+    def scores(self, spectra: Array) -> Array:
+        """As `project` gives them, without a copy of the spectra."""
+        return spectra @ self.rotations.T - self.rotations @ self.centre
+
     def estimate(self, scores: Array) -> Array:
         return self.response_mean + scores @ self.response_loadings
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.solvers.regression.error_model import ErrorModel
-from app.solvers.regression.latent_model import LatentModel
-from app.solvers.types import Array, Indices, Mask
+from app.solvers.regression.subspace import Subspace, evenly, principal_subspace
+from app.solvers.types import EPSILON, Array, Indices, Mask
 
+_MOST_PROBES = 24
 _WIDEST_BRIDGE = 3  # channels
 _TOLERATED_LOSS = 0.1  # of the measured cells
 
@@ -37,24 +37,32 @@ def complete_table(spectra: Array) -> CompleteTable:
     return CompleteTable(spectra[part], rows, channels, int(missing[part].sum()))
 
 
-def fill_gaps(spectrum: Array, model: LatentModel, errors: ErrorModel) -> tuple[Array, float]:
-    """One spectrum with its gaps filled, and the standard error that this adds to its estimate.
+@dataclass(frozen=True)
+class Filler:
+    subspace: Subspace
+    noise: float
+    """The variance of a channel outside the subspace."""
+    probes: Array
+    """Standards that the subspace was fitted without, to measure what filling costs."""
 
-    The gaps take their most probable values, given how the standards vary. The error is
-    measured: it is what the same gaps do to the estimates of held-out standards.
-    """
-    gaps, space = np.isnan(spectrum), errors.subspace
-    seen, unseen = space.basis[:, ~gaps], space.basis[:, gaps]
-    noise = errors.novelty.typical / len(spectrum)
-    to_amounts = np.linalg.solve(seen @ seen.T + np.diag(noise / space.variances), seen)
-    filled = spectrum.copy()
-    filled[gaps] = space.centre[gaps] + to_amounts @ (spectrum - space.centre)[~gaps] @ unseen
+    def fill(self, spectra: Array, gaps: Mask) -> Array:
+        """The spectra with those channels at their most probable values, given the others."""
+        space = self.subspace
+        seen, unseen = space.basis[:, ~gaps], space.basis[:, gaps]
+        to_amounts = np.linalg.solve(seen @ seen.T + np.diag(self.noise / space.variances), seen)
+        filled = spectra.copy()
+        filled[:, gaps] = (
+            space.centre[gaps] + (spectra - space.centre)[:, ~gaps] @ to_amounts.T @ unseen
+        )
+        return filled
 
-    coefficients = model.response_loadings @ model.rotations[:, gaps]
-    shift = np.empty(len(spectrum))
-    shift[gaps], shift[~gaps] = -coefficients, unseen @ coefficients @ to_amounts
-    within = space.variances @ (space.basis @ shift) ** 2
-    return filled, float(np.sqrt(within + np.mean((errors.remainders @ shift) ** 2)))
+
+def fit_filler(spectra: Array) -> Filler:
+    rows = np.arange(len(spectra))
+    probes = evenly(rows[1::4], _MOST_PROBES)
+    subspace = principal_subspace(spectra, np.setdiff1d(rows, probes))
+    noise = np.mean(subspace.remainders(spectra[probes]) ** 2) + EPSILON * subspace.variances.sum()
+    return Filler(subspace, float(noise), spectra[probes])
 
 
 def _complete_part(missing: Mask) -> tuple[Indices, Indices]:

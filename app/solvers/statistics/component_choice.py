@@ -14,6 +14,17 @@ _NO_SKILL = 0.9
 _WEAK_SKILL = 2 / 3
 
 
+def root_mean_squares(errors: Array) -> Array:
+    """Over the samples, which are the first axis."""
+    return np.sqrt(np.mean(errors**2, axis=0))
+
+
+def choose_count(errors: Array, *, samples: int, rule: str) -> int:
+    return (
+        int(errors.argmin()) + 1 if rule == "minimum" else haaland_thomas(errors, samples=samples)
+    )
+
+
 def haaland_thomas(errors: Array, *, samples: int) -> int:
     """The fewest components whose squared error an F test at 75 % cannot tell from the least.
 

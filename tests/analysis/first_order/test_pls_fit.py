@@ -31,7 +31,9 @@ def test_the_default_rule_takes_fewer_components_than_the_minimum():
     noisy = Y[:, 0] + np.random.default_rng(0).normal(scale=0.5, size=60)
     least = calibrate(X, noisy, component_rule="minimum")[0].analytes[0]
     default, _ = calibrate(X, noisy)
-    assert least.rmsecv == min(least.rmsecv_by_components)
+    assert least.components == np.argmin(least.rmsecv_by_components) + 1
+    # Choosing the count is part of the procedure, so its luck does not count.
+    assert least.rmsecv > min(least.rmsecv_by_components)
     assert default.method.components == default.analytes[0].components < least.components
 
 

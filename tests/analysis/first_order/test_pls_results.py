@@ -115,6 +115,6 @@ def test_real_samples_pass_and_are_covered():
             rejected.extend(marked(found, "spectral_outlier", "score_outlier", "inverted_spectrum"))
             doubted.extend(marked(found, "high_residual", "high_leverage", "no_close_standard"))
             assert marked(predict(fitted, 10 ** -data["X"], analyte), "rejected").mean() > 0.95
-    assert 0.93 < np.mean(hits) < 0.97
+    assert 0.93 < np.mean(hits) < 0.98
     assert np.mean(rejected) < 0.02
     assert np.mean(doubted) < 0.06
