@@ -5,6 +5,7 @@ import numpy as np
 from app.analysis.contract import Standards
 from app.analysis.corrections.pipeline import fit_corrections
 from app.analysis.corrections.reporting import with_corrections, without_corrections
+from app.analysis.marks import marks_of
 from app.analysis.methods import fit_method
 from app.analysis.model import Analyte, Model
 from app.analysis.stored_model import StoredModel
@@ -28,7 +29,12 @@ def calibrate(
         Analyte(name=each.name, unit=each.unit, range=each.range, mean=mean)
         for each, mean in zip(fitted.report.analytes, means, strict=True)
     ]
-    model = Model(analytes=analytes, corrections=corrected.used, predictor=fitted.predictor)
+    model = Model(
+        analytes=analytes,
+        corrections=corrected.used,
+        predictor=fitted.predictor,
+        marks=marks_of(spectra),
+    )
     return with_corrections(fitted.report, corrected), model.pack()
 
 

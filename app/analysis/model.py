@@ -3,6 +3,7 @@
 from app.analysis.corrections.plan import Corrections
 from app.analysis.methods import AnyPredictor
 from app.analysis.stored_model import State
+from app.solvers.types import Array
 
 
 class Analyte(State):
@@ -17,3 +18,5 @@ class Model(State):
     analytes: list[Analyte]
     corrections: Corrections
     predictor: AnyPredictor
+    marks: Array
+    """Of the samples that it was fitted on."""

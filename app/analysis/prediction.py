@@ -7,8 +7,8 @@ from app.analysis.contract import Unknowns
 from app.analysis.corrections.pipeline import check_inputs, correct
 from app.analysis.model import Model
 from app.analysis.quantities import quantify
+from app.analysis.references import unit_factor
 from app.analysis.standard_addition import check_series
-from app.analysis.units import conversion_factor
 from app.errors import InvalidInput
 from app.schemas.prediction_reports import PredictionReport
 from app.schemas.specifications import PredictionSpecification
@@ -93,8 +93,7 @@ def predict(
 
 
 def _unit_factors(model: Model, spectra: SpectraSet) -> list[float]:
-    units = spectra.header.units
-    return [conversion_factor(a.name, units.get(a.name), a.unit) for a in model.analytes]
+    return [unit_factor(spectra.header, analyte) for analyte in model.analytes]
 
 
 def _unused_analytes(model: Model, spectra: SpectraSet) -> list[str]:

@@ -7,7 +7,12 @@ from pydantic import TypeAdapter
 
 from app.api import examples
 from app.api.parsing import parse
-from app.schemas.requests import CalibrationRequest, DecompositionRequest, PredictionRequest
+from app.schemas.requests import (
+    CalibrationRequest,
+    DecompositionRequest,
+    PredictionRequest,
+    ValidationRequest,
+)
 from app.schemas.spectra import Spectra
 
 Parsed = TypeVar("Parsed")
@@ -25,12 +30,14 @@ class JsonBody(Generic[Parsed]):
 DATASET = JsonBody(TypeAdapter[Spectra](Spectra), examples.NIR_STANDARDS)
 CALIBRATION = JsonBody(TypeAdapter(CalibrationRequest), examples.CALIBRATION)
 PREDICTION = JsonBody(TypeAdapter(PredictionRequest), examples.PREDICTION)
+VALIDATION = JsonBody(TypeAdapter(ValidationRequest), examples.PREDICTION)
 DECOMPOSITION = JsonBody(TypeAdapter(DecompositionRequest), examples.DECOMPOSITION)
 
 BODIES: dict[str, JsonBody[Any]] = {
     "create_dataset": DATASET,
     "create_calibration": CALIBRATION,
     "create_prediction": PREDICTION,
+    "create_validation": VALIDATION,
     "create_decomposition": DECOMPOSITION,
 }
 """By the name of the route."""

@@ -13,6 +13,7 @@ from app.api.routes import (
     jobs,
     predictions,
     results,
+    validations,
 )
 from app.services.about import VERSION
 from app.services.backend import Backend
@@ -31,7 +32,8 @@ def create_app(backend: Backend) -> FastAPI:
     app.state.backend = backend
     answer_errors_as_problems(app)
     app.include_router(about.public)
-    for module in (predictions, results, calibrations, datasets, decompositions, jobs, about):
+    resources = predictions, results, calibrations, validations, datasets, decompositions, jobs
+    for module in (*resources, about):
         app.include_router(
             module.router,
             prefix="/v1",

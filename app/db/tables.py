@@ -154,6 +154,15 @@ predictions = _records(
     _text("overview"),
 )
 
+validations = _records(
+    "validations",
+    _reference("job_id", "jobs.id"),
+    _reference("calibration_id", "calibrations.id"),
+    _text("calibration_state"),
+    _text("overview"),
+    _text("report"),
+)
+
 results = _records(
     "results",
     _reference("prediction_id", "predictions.id", index=True),

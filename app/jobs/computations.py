@@ -1,16 +1,19 @@
 """What a child computes for each kind of job, from bytes to bytes.
 
-The input is the specification, the dataset's header and array, and for a prediction the model.
-The output is the report, and for a calibration the model.
+The input is the specification, the dataset's header and array, and whatever else `inputs` loads
+for that kind. The output is the report, and for a calibration or a transfer the model.
 """
 
 from collections.abc import Callable
 
 from app.analysis.calibration import calibrate
 from app.analysis.decomposition import decompose
+from app.analysis.model import Model
 from app.analysis.prediction import predict
+from app.analysis.validation.run import validate
 from app.db.arrays import decode_array
 from app.jobs.model_bytes import decode_model, encode_model
+from app.schemas.calibration_reports import CalibrationOverview
 from app.schemas.specifications import (
     CalibrationSpecification,
     DecompositionSpecification,
@@ -49,8 +52,23 @@ def _decomposition(
     return [decompose(spectra, options, progress).model_dump_json().encode()]
 
 
+def _validation(
+    _specification: bytes, spectra: SpectraSet, calibration: list[bytes], progress: Progress
+) -> list[bytes]:
+    return [
+        validate(*_decode_calibration(*calibration), spectra, progress).model_dump_json().encode()
+    ]
+
+
+def _decode_calibration(
+    document: bytes, arrays: bytes, overview: bytes
+) -> tuple[Model, CalibrationOverview]:
+    return decode_model(document, arrays), CalibrationOverview.model_validate_json(overview)
+
+
 _COMPUTATIONS = {
     "calibration": _calibration,
     "prediction": _prediction,
     "decomposition": _decomposition,
+    "validation": _validation,
 }

@@ -4,20 +4,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.db.tables import calibrations, datasets, predictions
+from app.db.tables import calibrations, datasets, predictions, validations
 
 
 def load_inputs(connection: sa.Connection, job: sa.Row[Any]) -> list[bytes]:
     """In the order that `computations.compute` takes them."""
-    header, array = connection.execute(
-        sa.select(datasets.c.header, datasets.c.array).where(datasets.c.id == job.dataset_id)
-    ).one()
-    inputs = [job.specification.encode(), header.encode(), array]
+    inputs = [job.specification.encode(), *_load_dataset(connection, job.dataset_id)]
     if job.kind == "prediction":
-        calibration = sa.select(predictions.c.calibration_id).where(
-            predictions.c.id == job.resource_id
-        )
-        inputs += load_model_bytes(connection, connection.execute(calibration).scalar_one())
+        inputs += load_model_bytes(connection, _calibration_id(connection, predictions, job))
+    elif job.kind == "validation":
+        inputs += _load_calibration(connection, _calibration_id(connection, validations, job))
     return inputs
 
 
@@ -27,3 +23,21 @@ def load_model_bytes(connection: sa.Connection, calibration_id: str) -> list[byt
         sa.select(columns.model_document, columns.model_arrays).where(columns.id == calibration_id)
     ).one()
     return [document.encode(), arrays]
+
+
+def _calibration_id(connection: sa.Connection, table: sa.Table, job: sa.Row[Any]) -> str:
+    used = sa.select(table.c.calibration_id).where(table.c.id == job.resource_id)
+    return connection.execute(used).scalar_one()
+
+
+def _load_calibration(connection: sa.Connection, calibration_id: str) -> list[bytes]:
+    overview = sa.select(calibrations.c.overview).where(calibrations.c.id == calibration_id)
+    claims = connection.execute(overview).scalar_one()
+    return [*load_model_bytes(connection, calibration_id), claims.encode()]
+
+
+def _load_dataset(connection: sa.Connection, dataset_id: str) -> list[bytes]:
+    header, array = connection.execute(
+        sa.select(datasets.c.header, datasets.c.array).where(datasets.c.id == dataset_id)
+    ).one()
+    return [header.encode(), array]

@@ -1,12 +1,21 @@
 """Storing what a job computed, in the transaction that marks it as succeeded."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from app.db import versions
-from app.db.tables import calibrations, datasets, decompositions, now, predictions, results
+from app.db.tables import (
+    calibrations,
+    datasets,
+    decompositions,
+    now,
+    predictions,
+    results,
+    validations,
+)
 from app.schemas.base import Schema
 from app.schemas.calibration_reports import CalibrationOverview, CalibrationReport
 from app.schemas.decomposition_reports import DecompositionOverview, DecompositionReport
@@ -16,6 +25,7 @@ from app.schemas.prediction_reports import PredictionOverview, PredictionReport
 from app.schemas.resources import CalibrationReference, CalibrationUse, Provenance, Result
 from app.schemas.samples import SampleInfo
 from app.schemas.spectra_set import SpectraHeader
+from app.schemas.validation_reports import ValidationOverview, ValidationReport
 
 
 def save_outcome(connection: sa.Connection, job: sa.Row[Any], outputs: list[bytes]) -> None:
@@ -75,11 +85,16 @@ def _save_calibration(
     versions.add_terms(connection, job.resource_id, "analyte", (a.name for a in report.analytes))
 
 
-def _save_decomposition(connection: sa.Connection, job: sa.Row[Any], document: bytes) -> None:
-    documents = _documents(DecompositionReport.model_validate_json(document), DecompositionOverview)
-    connection.execute(
-        decompositions.update().where(decompositions.c.id == job.resource_id).values(documents)
-    )
+def _save_report(
+    table: sa.Table,
+    report: type[Schema],
+    overview: type[Schema],
+    connection: sa.Connection,
+    job: sa.Row[Any],
+    document: bytes,
+) -> None:
+    documents = _documents(report.model_validate_json(document), overview)
+    connection.execute(table.update().where(table.c.id == job.resource_id).values(documents))
 
 
 def _save_prediction(connection: sa.Connection, job: sa.Row[Any], document: bytes) -> None:
@@ -112,5 +127,8 @@ def _documents(report: Schema, overview: type[Schema]) -> dict[str, str]:
 _SAVERS: dict[str, Callable[..., None]] = {
     "calibration": _save_calibration,
     "prediction": _save_prediction,
-    "decomposition": _save_decomposition,
+    "decomposition": partial(
+        _save_report, decompositions, DecompositionReport, DecompositionOverview
+    ),
+    "validation": partial(_save_report, validations, ValidationReport, ValidationOverview),
 }

@@ -5,7 +5,7 @@ import secrets
 import time
 from typing import Literal
 
-Prefix = Literal["cal", "dat", "dec", "job", "key", "pre", "res"]
+Prefix = Literal["cal", "dat", "dec", "job", "key", "pre", "res", "val"]
 
 
 def new_id(prefix: Prefix) -> str:

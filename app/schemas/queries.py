@@ -71,7 +71,7 @@ class CalibrationQuery(StatusQuery):
     state: State | None = None
 
 
-class PredictionQuery(StatusQuery):
+class UseQuery(StatusQuery):
     calibration: Label | None = None
     """An id, or a name for all its versions."""
 

@@ -50,5 +50,9 @@ class PredictionRequest(PredictionOptions, DataSource):
     pass
 
 
+class ValidationRequest(DataSource):
+    pass
+
+
 class DecompositionRequest(DecompositionSpecification, DataSource):
     pass

@@ -13,6 +13,7 @@ from app.schemas.samples import Role
 from app.schemas.spectra import SetDescription
 from app.schemas.spectra_set import Kind
 from app.schemas.tasks import Failure, JobKind, Status
+from app.schemas.validation_reports import ValidationOverview, ValidationReport
 
 State = Literal["draft", "approved", "retired"]
 Item = TypeVar("Item")
@@ -69,7 +70,7 @@ class JobState(Record):
 class Job(JobState):
     kind: JobKind
     resource_id: str
-    """The calibration, prediction or decomposition that it computes."""
+    """What it computes. A transfer computes a calibration."""
     starts: int
     """More than one if a stop or a crash interrupted it."""
 
@@ -114,7 +115,7 @@ class CalibrationReference(Schema):
 class CalibrationUse(Schema):
     calibration: CalibrationReference
     calibration_state: State
-    """When the prediction was accepted. Results from a draft are for trials, not for release."""
+    """When the request was accepted. Results from a draft are for trials, not for release."""
 
 
 class Provenance(Schema):
@@ -142,3 +143,11 @@ class Prediction(PredictionItem):
 
     results: list[Result] = Field(default_factory=list)
     """By sample in the request's order, then by analyte in the calibration's."""
+
+
+class ValidationItem(ValidationOverview, CalibrationUse, Computed):
+    """A validation without its samples."""
+
+
+class ValidationRun(ValidationReport, CalibrationUse, Computed):
+    """How one version of a calibration did on samples of known concentration."""

@@ -6,7 +6,7 @@ from app.schemas.base import Schema
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
-JobKind = Literal["calibration", "prediction", "decomposition"]
+JobKind = Literal["calibration", "prediction", "decomposition", "validation", "transfer"]
 
 
 class Failure(Schema):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -22,7 +23,7 @@ from app.schemas.tasks import UNFINISHED
 from app.services import datasets, jobs
 from app.services.backend import Backend
 from app.services.idempotency import IdempotencyKey, once
-from app.services.records import Fields, build, equal, find, page
+from app.services.records import Fields, Item, build, equal, find, page
 
 _RECORDS = jobs.with_job(
     calibrations, *calibrations.c["name", "version", "state", "kind", "approved_at", "retired_at"]
@@ -111,16 +112,38 @@ def retire(backend: Backend, calibration_id: str, key: IdempotencyKey | None) ->
     return _change_state(backend, calibration_id, key, versions.retire)
 
 
-def choose_for_prediction(connection: sa.Connection, ref: str) -> CalibrationUse:
+def choose(connection: sa.Connection, ref: str) -> CalibrationUse:
+    """A fitted version, in any state."""
     version = _fitted(_standing(connection, ref))
-    if version["state"] == "retired":
-        raise Conflict(
-            "calibration_retired",
-            f"{_title(version)} is retired. Predict by name to use the approved version, or "
-            f"approve this one again with POST /v1/calibrations/{version['id']}/approve.",
-        )
     reference = build(CalibrationReference, version)
     return CalibrationUse(calibration=reference, calibration_state=version["state"])
+
+
+def choose_for_prediction(connection: sa.Connection, ref: str) -> CalibrationUse:
+    use = choose(connection, ref)
+    if use.calibration_state == "retired":
+        raise Conflict(
+            "calibration_retired",
+            f"{_title(vars(use.calibration))} is retired. Predict by name to use the approved "
+            "version, or approve this one again with "
+            f"POST /v1/calibrations/{use.calibration.id}/approve.",
+        )
+    return use
+
+
+def uses(table: sa.Table, document: sa.ColumnElement[str]) -> sa.Select[Any]:
+    """Selects the records of a table of jobs that use a calibration, for `build_use`."""
+    return jobs.with_job(
+        table,
+        *table.c["calibration_id", "calibration_state"],
+        document.label("document"),
+        *calibrations.c["name", "version"],
+    ).join(calibrations, calibrations.c.id == table.c.calibration_id)
+
+
+def build_use(schema: type[Item], row: Fields) -> Item:
+    calibration = {"id": row["calibration_id"], "name": row["name"], "version": row["version"]}
+    return build(schema, row, calibration=calibration)
 
 
 def _change_state(

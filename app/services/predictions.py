@@ -1,5 +1,7 @@
 """Quantifying samples with a stored calibration."""
 
+from functools import partial
+
 import sqlalchemy as sa
 
 from app.analysis import prediction as analysis
@@ -9,20 +11,16 @@ from app.jobs.outcomes import insert_results
 from app.schemas.identifiers import new_id
 from app.schemas.parts import part
 from app.schemas.prediction_reports import PredictionOverview, PredictionReport
-from app.schemas.queries import PredictionQuery
+from app.schemas.queries import UseQuery
 from app.schemas.resources import Page, Prediction, PredictionItem
 from app.schemas.specifications import PredictionOptions, PredictionSpecification
 from app.services import calibrations, datasets, jobs, results
 from app.services.backend import Backend
 from app.services.idempotency import IdempotencyKey, once
-from app.services.records import Fields, build, equal, find, page
+from app.services.records import build, equal, find, page
 
-_ITEMS = jobs.with_job(
-    predictions,
-    *predictions.c["calibration_id", "calibration_state"],
-    predictions.c.overview.label("document"),
-    *tables.calibrations.c["name", "version"],
-).join(tables.calibrations, tables.calibrations.c.id == predictions.c.calibration_id)
+_ITEMS = calibrations.uses(predictions, predictions.c.overview)
+_item = partial(calibrations.build_use, PredictionItem)
 
 
 def create(
@@ -73,14 +71,9 @@ def read(connection: sa.Connection, prediction_id: str) -> Prediction:
     return Prediction(**vars(item), results=stored)
 
 
-def search(connection: sa.Connection, query: PredictionQuery) -> Page[PredictionItem]:
+def search(connection: sa.Connection, query: UseQuery) -> Page[PredictionItem]:
     rows = _ITEMS.where(
         calibrations.is_version_of(predictions.c.calibration_id, query.calibration),
         *equal(tables.jobs, query, "status"),
     )
     return page(connection, predictions, rows, query, _item)
-
-
-def _item(row: Fields) -> PredictionItem:
-    calibration = {"id": row["calibration_id"], "name": row["name"], "version": row["version"]}
-    return build(PredictionItem, row, calibration=calibration)

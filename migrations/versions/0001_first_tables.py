@@ -103,6 +103,12 @@ def _create_outcomes() -> None:
         *_required(sa.Text, "calibration_state", "overview"),
     )
     _create_records(
+        "validations",
+        _reference("validations", "job_id", "jobs.id"),
+        _reference("validations", "calibration_id", "calibrations.id"),
+        *_required(sa.Text, "calibration_state", "overview", "report"),
+    )
+    _create_records(
         "results",
         _reference("results", "prediction_id", "predictions.id"),
         _reference("results", "calibration_id", "calibrations.id"),

@@ -70,7 +70,7 @@ def test_the_examples_work_and_every_answer_fits_its_schema(client, document, op
         return response.status_code
 
     with_body = sorted((each for each in operations if example(each[2])), key=lambda each: each[1])
-    assert [call(*each) for each in with_body] == [201] * 4
+    assert [call(*each) for each in with_body] == [201] * len(with_body)
     others = {each[1]: call(*each) for each in operations if not example(each[2])}
     assert others == dict.fromkeys(others, 200) | {"/v1/jobs/{id}/cancel": 409}
 

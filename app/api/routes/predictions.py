@@ -7,7 +7,7 @@ from app.api.answers import answer, answer_submission, answer_when_finished
 from app.api.dependencies import Body, Id, Once, ReadWait, Ref, Services, SubmitWait
 from app.api.openapi import problems, submission
 from app.schemas.parts import part
-from app.schemas.queries import PredictionQuery
+from app.schemas.queries import UseQuery
 from app.schemas.resources import Page, Prediction, PredictionItem
 from app.schemas.specifications import PredictionOptions
 from app.services import predictions
@@ -34,7 +34,7 @@ async def create_prediction(
 
 
 @router.get("/predictions", response_model=Page[PredictionItem])
-def list_predictions(backend: Services, query: Annotated[PredictionQuery, Query()]) -> Response:
+def list_predictions(backend: Services, query: Annotated[UseQuery, Query()]) -> Response:
     """Predictions with their summaries, without their results."""
     return answer(backend, predictions.search, query)
 

@@ -16,7 +16,7 @@ def independent_units(spectra: Array, groups: Sequence[Hashable | None]) -> Indi
 
     `spectra` is (samples, ...). The result, taken as folds, is leave-one-out.
     """
-    return _link(len(spectra), groups, map(_fingerprint, spectra))
+    return _link(len(spectra), groups, map(fingerprint, spectra))
 
 
 def join_ties(units: Indices, references: Array) -> Indices:
@@ -49,7 +49,7 @@ def count_of(labels: Indices) -> int:
     return int(labels.max()) + 1
 
 
-def _fingerprint(spectrum: Array) -> bytes:
+def fingerprint(spectrum: Array) -> bytes:
     # NaN and zero each have more than one pattern of bits.
     canonical = np.where(np.isnan(spectrum), np.inf, spectrum + 0.0)
     return hashlib.sha256(canonical.tobytes()).digest()
