@@ -62,6 +62,8 @@ class Contender(Schema):
     analyte: str
     method: RegressionMethod
     preprocessing: list[Step]
+    searches_preprocessing: bool
+    """If so each fold chose its own, and `preprocessing` is the choice on all the standards."""
     rmsecv: float
     finished: bool
     """False if it fell far behind, and its error is that of the first folds only."""

@@ -10,25 +10,23 @@ from functools import lru_cache
 
 import numpy as np
 
-from app.analysis.first_order import candidates
 from app.analysis.first_order.assessment import Assessed, Recipe, assess, examples_of, prepare
-from app.analysis.first_order.learning import MOST_SEARCHED, Examples, inner_folds, learn
+from app.analysis.first_order.candidates import Candidate, Steps, candidates, preprocessings
+from app.analysis.first_order.learning import MOST_SEARCHED, Examples, Learnt, inner_folds, learn
 from app.analysis.first_order.training_set import TrainingSet
 from app.analysis.preprocessing.chain import Prepared, learns
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import Contender
-from app.schemas.spectrum_steps import SpectrumStep
+from app.schemas.methods import Pls, PlsFamily
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.nested import nested_errors
-from app.solvers.statistics.component_choice import choose_count, root_mean_squares
+from app.solvers.statistics.component_choice import haaland_thomas, root_mean_squares
 from app.solvers.statistics.model_choice import is_hopeless, simplest_of_the_best
 from app.solvers.types import Array, Progress, part_of
 
 _MOST_SAMPLES = 800  # a larger set is searched on an even part of it
 _GAIN = 0.97  # what preprocessing must bring the error down to
 _FEWEST_TO_SEARCH = 12
-
-Steps = Sequence[SpectrumStep]
 
 
 def choose(
@@ -39,9 +37,9 @@ def choose(
     Preprocessing that is `given` is used as it is.
     """
     samples, channels = training.spectra.shape
-    options = candidates.preprocessings(channels) if given is None else [given]
+    options = preprocessings(channels) if given is None else [given]
     if samples < _FEWEST_TO_SEARCH or count_of(training.costly_folds) < 3:
-        return assess(training, Recipe(options[0], candidates.methods(0, 0)[0][0]), progress), []
+        return assess(training, Recipe(options[0], Pls()), progress), []
     if samples <= _MOST_SAMPLES and not learns(options[0]):
         return _search(training, options, progress)
     found, board = _search(training.thinned(_MOST_SAMPLES), options, part_of(progress, 0, 2))
@@ -57,7 +55,9 @@ class _Screening:
     errors: Array
     counts: Array
 
-    def best(self, fold: int) -> int:
+    def option(self, candidate: Candidate, fold: int) -> int:
+        if candidate.preprocessing is not None:
+            return candidate.preprocessing
         lowest = int(self.errors[:, fold].argmin())
         return lowest if self.errors[lowest, fold] < _GAIN * self.errors[0, fold] else 0
 
@@ -78,9 +78,7 @@ def _screen(training: TrainingSet, options: Sequence[Steps], progress: Progress)
                 raise
             continue
         curves = nested_errors(spectra, references, inner, components=MOST_SEARCHED)
-        chosen = [
-            choose_count(curve, samples=len(references), rule="haaland_thomas") for curve in curves
-        ]
+        chosen = [haaland_thomas(curve, samples=len(references)) for curve in curves]
         usable.append(steps)
         errors.append(curves.min(axis=1))
         counts.append(chosen)
@@ -92,51 +90,54 @@ def _search(
 ) -> tuple[Assessed, list[Contender]]:
     screening = _screen(training, options, part_of(progress, 0, 4))
     outer, references = training.costly_folds, training.references
-    folds, methods = count_of(outer), candidates.methods(*training.spectra.shape)
-    if len(screening.options) == 1:
-        methods = [(method, False) for method in dict.fromkeys(method for method, _ in methods)]
+    folds = count_of(outer)
+    field = candidates(len(references), training.spectra.shape[1], screening.options)
+    handicaps = np.array([[each.handicap] for each in field])
 
-    @lru_cache(maxsize=3)
+    @lru_cache(maxsize=4)
     def prepared(option: int) -> tuple[Prepared, Examples]:
         found = prepare(training, screening.options[option])
         return found, examples_of(found, training.examples)
 
-    estimates, running = np.full((len(methods), len(references)), np.nan), list(range(len(methods)))
-    for fold in range(folds):
-        out, done = outer == fold, {}
-        for at in running:
-            progress(0.25 + 0.7 * (fold + at / len(methods)) / folds)
-            method, option = methods[at][0], screening.best(fold) * methods[at][1]
-            if (method, option) not in done:
-                found, examples = prepared(option)
-                count = int(screening.counts[option, fold])
-                learnt = learn(method, examples.part(~out[found.origins]), plain_count=count)
-                done[method, option] = learnt.predict(found.spectra[: len(out)][out])
-            estimates[at, out] = done[method, option]
-        so_far = (estimates - references)[running][:, outer <= fold]
-        running = [
-            at for at, lost in zip(running, is_hopeless(so_far), strict=True) if at < 2 or not lost
-        ]
+    @lru_cache(maxsize=len(field))
+    def without(fold: int, method: PlsFamily, option: int) -> Learnt:
+        found, examples = prepared(option)
+        inside = examples.part((outer != fold)[found.origins])
+        return learn(method, inside, plain_count=int(screening.counts[option, fold]))
 
-    errors = estimates[running] - references
-    held_out = np.empty(len(references))
+    errors, running = np.full((len(field), len(references)), np.nan), list(range(len(field)))
     for fold in range(folds):
-        out = outer == fold
-        held_out[out] = estimates[running[simplest_of_the_best(errors[:, ~out])], out]
-    winner = running[simplest_of_the_best(errors)]
-    option = screening.best(folds) * methods[winner][1]
-    found, examples = prepared(option)
-    learnt = learn(methods[winner][0], examples, plain_count=int(screening.counts[option, folds]))
+        rows = np.flatnonzero(outer == fold)
+        for at in running:
+            progress(0.25 + 0.7 * (fold + at / len(field)) / folds)
+            option = screening.option(field[at], fold)
+            estimates = without(fold, field[at].method, option).predict(
+                prepared(option)[0].spectra[rows]
+            )
+            errors[at, rows] = estimates - references[rows]
+        lost = is_hopeless((errors * handicaps)[running][:, outer <= fold])
+        running = [at for at, out in zip(running, lost, strict=True) if not (out and at)]
+
+    def best(rows: Array) -> int:
+        return running[simplest_of_the_best((errors * handicaps)[running][:, rows])]
+
+    # The choice of method is part of the search, so each fold takes the other folds' winner.
+    winners = np.array([best(outer != fold) for fold in range(folds)])[outer]
+    held_out = references + errors[winners, np.arange(len(references))]
+    winner = best(outer >= 0)
     board = [
         Contender(
             analyte=training.analyte,
-            method=method,
-            preprocessing=screening.options[screening.best(folds) * searched],
-            rmsecv=float(root_mean_squares((own - references)[~np.isnan(own)])),
+            method=candidate.method,
+            preprocessing=screening.options[screening.option(candidate, folds)],
+            searches_preprocessing=candidate.preprocessing is None,
+            rmsecv=float(root_mean_squares(own[~np.isnan(own)])),
             finished=at in running,
             chosen=at == winner,
         )
-        for at, ((method, searched), own) in enumerate(zip(methods, estimates, strict=True))
+        for at, (candidate, own) in enumerate(zip(field, errors, strict=True))
     ]
     board.sort(key=lambda each: (not each.finished, each.rmsecv))
-    return Assessed(screening.options[option], found, learnt, held_out, folds), board
+    option = screening.option(field[winner], folds)
+    learnt = without(folds, field[winner].method, option)
+    return Assessed(screening.options[option], prepared(option)[0], learnt, held_out, folds), board
