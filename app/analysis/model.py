@@ -3,6 +3,7 @@
 from app.analysis.corrections.plan import Corrections
 from app.analysis.methods import AnyPredictor
 from app.analysis.stored_model import State
+from app.analysis.transfer.state import Transfer
 from app.solvers.types import Array
 
 
@@ -20,3 +21,5 @@ class Model(State):
     predictor: AnyPredictor
     marks: Array
     """Of the samples that it was fitted on."""
+    transfer: Transfer | None = None
+    """Where `corrections` are for another instrument than `predictor`."""

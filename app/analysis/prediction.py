@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from app.analysis.alignment import check_grid
-from app.analysis.contract import Unknowns
+from app.analysis.contract import Estimates, Unknowns
 from app.analysis.corrections.pipeline import check_inputs, correct
 from app.analysis.model import Model
 from app.analysis.quantities import quantify
@@ -53,9 +53,10 @@ def check_spikes(spectra: SpectraSet, specification: PredictionSpecification) ->
 def is_quick(model: Model, spectra: SpectraSet) -> bool:
     """Whether the prediction is so small that it need not wait for a worker."""
     each, count = model.predictor.operations_per_sample(), len(spectra.values)
+    transferring = model.transfer.operations_per_sample() if model.transfer else 0
     return (
         each is not None
-        and each * count + spectra.values.size <= _QUICK_OPERATIONS
+        and (each + transferring) * count + spectra.values.size <= _QUICK_OPERATIONS
         and count * len(model.analytes) <= _QUICK_RESULTS
     )
 
@@ -65,8 +66,8 @@ def predict(
 ) -> PredictionReport:
     check(model, spectra)
     check_spikes(spectra, specification)
-    predictor = model.predictor
-    corrected = correct(model.corrections, spectra, widen_scatter=predictor.skips_missing_cells)
+    widen_scatter = model.predictor.skips_missing_cells
+    corrected = correct(model.corrections, spectra, widen_scatter=widen_scatter)
     samples = corrected.spectra.header.samples
     unknowns = Unknowns([sample.id for sample in samples], corrected.spectra.values)
     by_analyte = [
@@ -79,7 +80,7 @@ def predict(
         )
         for analyte, estimates, factor in zip(
             model.analytes,
-            predictor.predict(unknowns, progress),
+            _estimates(model, unknowns, progress),
             _unit_factors(model, spectra),
             strict=True,
         )
@@ -90,6 +91,12 @@ def predict(
         summary=[summary for _, summary in by_analyte],
         notes=corrected.notes + _unused_analytes(model, spectra),
     )
+
+
+def _estimates(model: Model, unknowns: Unknowns, progress: Progress) -> list[Estimates]:
+    if model.transfer:
+        return model.transfer.predict(model.predictor, unknowns, model.corrections.grid, progress)
+    return model.predictor.predict(unknowns, progress)
 
 
 def _unit_factors(model: Model, spectra: SpectraSet) -> list[float]:

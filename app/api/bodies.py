@@ -11,6 +11,7 @@ from app.schemas.requests import (
     CalibrationRequest,
     DecompositionRequest,
     PredictionRequest,
+    TransferRequest,
     ValidationRequest,
 )
 from app.schemas.spectra import Spectra
@@ -31,6 +32,7 @@ DATASET = JsonBody(TypeAdapter[Spectra](Spectra), examples.NIR_STANDARDS)
 CALIBRATION = JsonBody(TypeAdapter(CalibrationRequest), examples.CALIBRATION)
 PREDICTION = JsonBody(TypeAdapter(PredictionRequest), examples.PREDICTION)
 VALIDATION = JsonBody(TypeAdapter(ValidationRequest), examples.PREDICTION)
+TRANSFER = JsonBody(TypeAdapter(TransferRequest), examples.TRANSFER)
 DECOMPOSITION = JsonBody(TypeAdapter(DecompositionRequest), examples.DECOMPOSITION)
 
 BODIES: dict[str, JsonBody[Any]] = {
@@ -38,6 +40,7 @@ BODIES: dict[str, JsonBody[Any]] = {
     "create_calibration": CALIBRATION,
     "create_prediction": PREDICTION,
     "create_validation": VALIDATION,
+    "create_transfer": TRANSFER,
     "create_decomposition": DECOMPOSITION,
 }
 """By the name of the route."""

@@ -47,6 +47,16 @@ PREDICTION = {
         ]
     }
 }
+TRANSFER = {
+    "name": "flour-moisture-line-2",
+    "spectra": NIR_STANDARDS
+    | {
+        "samples": [
+            {"id": each["id"], "values": [round(0.02 + 0.97 * x, 3) for x in each["values"]]}
+            for each in NIR_STANDARDS["samples"]
+        ]
+    },
+}
 DECOMPOSITION = {
     "spectra": _EEMS,
     "method": {"name": "parafac", "components": 1},

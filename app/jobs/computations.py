@@ -10,23 +10,24 @@ from app.analysis.calibration import calibrate
 from app.analysis.decomposition import decompose
 from app.analysis.model import Model
 from app.analysis.prediction import predict
+from app.analysis.transfer.run import transfer
 from app.analysis.validation.run import validate
 from app.db.arrays import decode_array
 from app.jobs.model_bytes import decode_model, encode_model
-from app.schemas.calibration_reports import CalibrationOverview
 from app.schemas.specifications import (
     CalibrationSpecification,
     DecompositionSpecification,
     PredictionSpecification,
 )
 from app.schemas.spectra_set import SpectraHeader, SpectraSet
+from app.schemas.transfers import TransferSpecification, VersionOverview
 
 Progress = Callable[[float], None]
 
 
 def compute(kind: str, inputs: list[bytes], progress: Progress) -> list[bytes]:
     # Popped, so that the array is not held twice while the method runs.
-    spectra = SpectraSet(SpectraHeader.model_validate_json(inputs[1]), decode_array(inputs.pop(2)))
+    spectra = _decode_spectra(inputs[1], inputs.pop(2))
     return _COMPUTATIONS[kind](inputs[0], spectra, inputs[2:], progress)
 
 
@@ -60,10 +61,28 @@ def _validation(
     ]
 
 
+def _transfer(
+    specification: bytes, spectra: SpectraSet, source: list[bytes], progress: Progress
+) -> list[bytes]:
+    report, model = transfer(
+        *_decode_calibration(*source[:3]),
+        spectra,
+        TransferSpecification.model_validate_json(specification),
+        progress,
+        standards=_decode_spectra(*source[3:5]),
+        original=_decode_spectra(*source[5:]) if source[5:] else None,
+    )
+    return [report.model_dump_json().encode(), *encode_model(model)]
+
+
+def _decode_spectra(header: bytes, array: bytes) -> SpectraSet:
+    return SpectraSet(SpectraHeader.model_validate_json(header), decode_array(array))
+
+
 def _decode_calibration(
     document: bytes, arrays: bytes, overview: bytes
-) -> tuple[Model, CalibrationOverview]:
-    return decode_model(document, arrays), CalibrationOverview.model_validate_json(overview)
+) -> tuple[Model, VersionOverview]:
+    return decode_model(document, arrays), VersionOverview.model_validate_json(overview)
 
 
 _COMPUTATIONS = {
@@ -71,4 +90,5 @@ _COMPUTATIONS = {
     "prediction": _prediction,
     "decomposition": _decomposition,
     "validation": _validation,
+    "transfer": _transfer,
 }

@@ -4,7 +4,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.db.tables import calibrations, datasets, predictions, validations
+from app.db.tables import calibrations, datasets, jobs, predictions, validations
+from app.schemas.transfers import TransferSpecification
 
 
 def load_inputs(connection: sa.Connection, job: sa.Row[Any]) -> list[bytes]:
@@ -14,6 +15,8 @@ def load_inputs(connection: sa.Connection, job: sa.Row[Any]) -> list[bytes]:
         inputs += load_model_bytes(connection, _calibration_id(connection, predictions, job))
     elif job.kind == "validation":
         inputs += _load_calibration(connection, _calibration_id(connection, validations, job))
+    elif job.kind == "transfer":
+        inputs += _load_source(connection, TransferSpecification.model_validate_json(inputs[0]))
     return inputs
 
 
@@ -34,6 +37,16 @@ def _load_calibration(connection: sa.Connection, calibration_id: str) -> list[by
     overview = sa.select(calibrations.c.overview).where(calibrations.c.id == calibration_id)
     claims = connection.execute(overview).scalar_one()
     return [*load_model_bytes(connection, calibration_id), claims.encode()]
+
+
+def _load_source(connection: sa.Connection, transfer: TransferSpecification) -> list[bytes]:
+    """The calibration, its standards, and the original instrument's spectra if they were given."""
+    standards = sa.select(jobs.c.dataset_id).join_from(calibrations, jobs)
+    standards_id = connection.scalar(standards.where(calibrations.c.id == transfer.source.id))
+    inputs = _load_calibration(connection, transfer.source.id)
+    for dataset_id in filter(None, (standards_id, transfer.original_dataset_id)):
+        inputs += _load_dataset(connection, dataset_id)
+    return inputs
 
 
 def _load_dataset(connection: sa.Connection, dataset_id: str) -> list[bytes]:

@@ -17,14 +17,15 @@ from app.db.tables import (
     validations,
 )
 from app.schemas.base import Schema
-from app.schemas.calibration_reports import CalibrationOverview, CalibrationReport
 from app.schemas.decomposition_reports import DecompositionOverview, DecompositionReport
 from app.schemas.identifiers import new_id
 from app.schemas.parts import part
 from app.schemas.prediction_reports import PredictionOverview, PredictionReport
-from app.schemas.resources import CalibrationReference, CalibrationUse, Provenance, Result
+from app.schemas.resources import CalibrationUse, Provenance, Result
 from app.schemas.samples import SampleInfo
+from app.schemas.specifications import CalibrationReference
 from app.schemas.spectra_set import SpectraHeader
+from app.schemas.transfers import VersionOverview, VersionReport
 from app.schemas.validation_reports import ValidationOverview, ValidationReport
 
 
@@ -65,7 +66,7 @@ def insert_results(
 def _save_calibration(
     connection: sa.Connection, job: sa.Row[Any], document: bytes, model: bytes, arrays: bytes
 ) -> None:
-    report = CalibrationReport.model_validate_json(document)
+    report = VersionReport.model_validate_json(document)
     columns, this = calibrations.c, calibrations.c.id == job.resource_id
     name, version, approve = connection.execute(
         sa.select(columns.name, columns.version, columns.approve_when_fitted).where(this)
@@ -79,7 +80,7 @@ def _save_calibration(
             method=report.method.name,
             model_document=model.decode(),
             model_arrays=arrays,
-            **_documents(report, CalibrationOverview),
+            **_documents(report, VersionOverview),
         )
     )
     versions.add_terms(connection, job.resource_id, "analyte", (a.name for a in report.analytes))
@@ -126,6 +127,7 @@ def _documents(report: Schema, overview: type[Schema]) -> dict[str, str]:
 
 _SAVERS: dict[str, Callable[..., None]] = {
     "calibration": _save_calibration,
+    "transfer": _save_calibration,
     "prediction": _save_prediction,
     "decomposition": partial(
         _save_report, decompositions, DecompositionReport, DecompositionOverview

@@ -13,6 +13,7 @@ from app.schemas.specifications import (
     PredictionOptions,
 )
 from app.schemas.spectra import Spectra
+from app.schemas.transfers import AutoTransfer, TransferMethod
 
 
 def _usable_in_a_url(name: str) -> str:
@@ -24,6 +25,9 @@ def _usable_in_a_url(name: str) -> str:
     if is_id(name):
         raise ValueError("This would be taken for an id; choose another name")
     return name
+
+
+Name = Annotated[Label, AfterValidator(_usable_in_a_url)]
 
 
 class DataSource(Schema):
@@ -40,10 +44,23 @@ class DataSource(Schema):
 
 
 class CalibrationRequest(CalibrationSpecification, DataSource):
-    name: Annotated[Label, AfterValidator(_usable_in_a_url)]
+    name: Name
     """Posting a name again makes its next version."""
     approve: StrictBool = False
     """Approves the version once it is fitted, unless a later approval has overtaken it."""
+
+
+class TransferRequest(DataSource):
+    """`spectra` or `dataset_id` holds the transfer samples, measured on the new instrument."""
+
+    original: DataSource | None = None
+    """The same samples on the original instrument, paired by id. When absent, they are looked for
+    among the calibration's standards."""
+    method: TransferMethod = AutoTransfer()
+    name: Name | None = None
+    """When absent, the next version of the source's name. Give one to use both instruments."""
+    approve: StrictBool = False
+    """As for a calibration: it retires the version of that name that was approved before."""
 
 
 class PredictionRequest(PredictionOptions, DataSource):

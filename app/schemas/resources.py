@@ -6,13 +6,14 @@ from typing import Generic, Literal, TypeVar
 from pydantic import AwareDatetime, Field, JsonValue
 
 from app.schemas.base import Schema
-from app.schemas.calibration_reports import CalibrationOverview, CalibrationReport
 from app.schemas.decomposition_reports import DecompositionOverview, DecompositionReport
 from app.schemas.prediction_reports import PredictionOverview, Quantity
 from app.schemas.samples import Role
+from app.schemas.specifications import CalibrationReference
 from app.schemas.spectra import SetDescription
 from app.schemas.spectra_set import Kind
 from app.schemas.tasks import Failure, JobKind, Status
+from app.schemas.transfers import VersionOverview, VersionReport
 from app.schemas.validation_reports import ValidationOverview, ValidationReport
 
 State = Literal["draft", "approved", "retired"]
@@ -90,11 +91,11 @@ class CalibrationRecord(Computed):
     retired_at: datetime | None
 
 
-class CalibrationItem(CalibrationOverview, CalibrationRecord):
+class CalibrationItem(VersionOverview, CalibrationRecord):
     """A calibration without its arrays."""
 
 
-class Calibration(CalibrationReport, CalibrationRecord):
+class Calibration(VersionReport, CalibrationRecord):
     """One version of a calibration. Only its state ever changes."""
 
 
@@ -104,12 +105,6 @@ class DecompositionItem(DecompositionOverview, Computed):
 
 class Decomposition(DecompositionReport, Computed):
     """Spectra resolved into components."""
-
-
-class CalibrationReference(Schema):
-    id: str
-    name: str
-    version: int
 
 
 class CalibrationUse(Schema):

@@ -37,6 +37,12 @@ class DecompositionSpecification(Treatment):
     method: DecompositionMethod = Parafac()
 
 
+class CalibrationReference(Schema):
+    id: str
+    name: str
+    version: int
+
+
 class PredictionOptions(Schema):
     standard_addition: StrictBool = False
     """Reads each sample that has spiked portions in the request from the slope of those, so that

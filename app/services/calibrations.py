@@ -14,11 +14,11 @@ from app.schemas.queries import CalibrationQuery
 from app.schemas.resources import (
     Calibration,
     CalibrationItem,
-    CalibrationReference,
     CalibrationUse,
     Page,
 )
-from app.schemas.specifications import CalibrationSpecification
+from app.schemas.specifications import CalibrationReference, CalibrationSpecification
+from app.schemas.spectra_set import SpectraHeader
 from app.schemas.tasks import UNFINISHED
 from app.services import datasets, jobs
 from app.services.backend import Backend
@@ -52,25 +52,42 @@ def create(
         header = datasets.read_header(connection, source)
         dataset_id = datasets.store(connection, source)
         job = jobs.new_job("calibration", new_id("cal"), dataset_id, specification)
-        row = jobs.submit(backend, connection, job) | {
-            "name": name,
-            "version": versions.next_version(connection, name),
-            "state": "draft",
-            "approve_when_fitted": approve,
-            "kind": header.grid.kind,
-            "method": specification.method.name,
-            "overview": job["specification"],
-            "report": job["specification"],
-        }
-        connection.execute(calibrations.insert(), row)
-        instruments = (sample.instrument for sample in header.samples if sample.instrument)
-        versions.add_terms(connection, job["resource_id"], "instrument", instruments)
-        return read(connection, job["resource_id"])
+        return add_version(
+            backend, connection, job, header, specification, name=name, approve=approve
+        )
 
     content = source, specification, name, approve
     calibration = once(backend.engine, key, content, act=act, read=read)
     backend.queue.wake()
     return calibration
+
+
+def add_version(
+    backend: Backend,
+    connection: sa.Connection,
+    job: dict[str, Any],
+    header: SpectraHeader,
+    asked: CalibrationSpecification,
+    *,
+    name: str,
+    approve: bool,
+) -> Calibration:
+    """The next version of `name`, which shows `asked` until its job has succeeded."""
+    document = asked.model_dump_json()
+    row = jobs.submit(backend, connection, job) | {
+        "name": name,
+        "version": versions.next_version(connection, name),
+        "state": "draft",
+        "approve_when_fitted": approve,
+        "kind": header.grid.kind,
+        "method": asked.method.name,
+        "overview": document,
+        "report": document,
+    }
+    connection.execute(calibrations.insert(), row)
+    instruments = (sample.instrument for sample in header.samples if sample.instrument)
+    versions.add_terms(connection, job["resource_id"], "instrument", instruments)
+    return read(connection, job["resource_id"])
 
 
 def read(connection: sa.Connection, ref: str) -> Calibration:

@@ -72,3 +72,21 @@ def column(prediction, field, analyte=None):
 
 def codes(reasons):
     return {reason["code"] for reason in reasons}
+
+
+def post_validation(client, calibration, spectra):
+    url = f"/v1/calibrations/{calibration['id']}/validations"
+    return client.post(url, json={"spectra": spectra})
+
+
+def post_transfer(client, calibration, spectra, **options):
+    url = f"/v1/calibrations/{calibration['id']}/transfers"
+    return client.post(url, json={"spectra": spectra} | options)
+
+
+def validate(client, calibration, spectra):
+    return created(post_validation(client, calibration, spectra))
+
+
+def transfer(client, calibration, spectra, **options):
+    return created(post_transfer(client, calibration, spectra, **options))

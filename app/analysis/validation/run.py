@@ -35,11 +35,10 @@ def validate(
     predicted = prediction.predict(model, _unspiked(spectra), PredictionSpecification(), progress)
     samples = _beside_references(model, spectra, predicted.results)
     dilutions = {sample.id: sample.dilution for sample in spectra.header.samples}
-    is_eem = spectra.header.grid.kind == "eem"
     analytes, left_out = [], []
     for claimed in claims.analytes:
         if own := [sample for sample in samples if sample.analyte == claimed.name]:
-            analytes.append(decide(statistics_of(claimed, own, dilutions, errors_vary=is_eem), own))
+            analytes.append(decide(statistics_of(model, claimed, own, dilutions), own))
         else:
             message = f"'{claimed.name}': no sample has a reference, so it was not validated."
             left_out.append(Reason(code="not_validated", message=message))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from app.analysis.model import Model
 from app.schemas.calibration_reports import AnalyteFigures
 from app.schemas.validation_reports import AnalyteStatistics, SignificanceTest, ValidatedSample
 from app.solvers.statistics import agreement
@@ -16,14 +17,11 @@ _RANGE_WARNINGS = {"below_range", "above_range"}
 
 
 def statistics_of(
+    model: Model,
     claimed: AnalyteFigures,
     samples: list[ValidatedSample],
     dilutions: dict[str, float],
-    *,
-    errors_vary: bool,
 ) -> AnalyteStatistics:
-    """`errors_vary` says that the error depends on each sample's interferents, so that the
-    standards' own error is no measure of it."""
     is_rejected = np.array([sample.verdict == "rejected" for sample in samples])
     kept = [sample for sample in samples if sample.verdict != "rejected"]
     figures: dict[str, Any] = {}
@@ -33,9 +31,12 @@ def statistics_of(
         )
         dilution = root_mean_square(np.array([dilutions[sample.sample_id] for sample in kept]))
         expected = (claimed.rmsecv or 0) * dilution
-        if errors_vary or not expected:
+        # In an EEM the error depends on the interferents, which the standards do not show.
+        if model.corrections.grid.kind == "eem" or not expected:
             expected = max(expected, root_mean_square(stated))
         freedom = max(claimed.standards - claimed.components - 1, 1)
+        if model.transfer:
+            freedom = model.transfer.independent_samples - 1
         figures = (
             _of_errors(predicted - references, references)
             | _of_scatter(predicted - references, expected, freedom)

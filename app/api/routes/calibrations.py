@@ -10,7 +10,7 @@ from app.schemas.parts import part
 from app.schemas.queries import CalibrationQuery
 from app.schemas.resources import Calibration, CalibrationItem, Page
 from app.schemas.specifications import CalibrationSpecification
-from app.services import calibrations
+from app.services import calibrations, transfers
 from app.services.datasets import source_of
 
 router = APIRouter(prefix="/calibrations", tags=["calibrations"])
@@ -42,6 +42,28 @@ def list_calibrations(backend: Services, query: Annotated[CalibrationQuery, Quer
 async def read_calibration(backend: Services, ref: Ref, query: ReadWait) -> Response:
     """One version, with its figures of merit."""
     return await answer_when_finished(backend, calibrations.read, ref, query.wait)
+
+
+@router.post("/{ref}/transfers", status_code=201, responses=submission(Calibration, 409))
+async def create_transfer(
+    backend: Services, ref: Ref, body: Body, key: Once, query: SubmitWait
+) -> Response:
+    """Makes a validated version for another instrument, from samples measured on that one."""
+
+    def submit() -> Calibration:
+        asked = bodies.TRANSFER.parse(body)
+        return transfers.create(
+            backend,
+            ref,
+            source_of(asked),
+            asked.method,
+            key,
+            original=source_of(asked.original) if asked.original else None,
+            name=asked.name,
+            approve=asked.approve,
+        )
+
+    return await answer_submission(backend, submit, calibrations.read, query.wait, "calibrations")
 
 
 @router.post(

@@ -1,0 +1,120 @@
+"""What a transferred version says about itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.analysis.first_order.analyte_model import AnalyteModel
+from app.analysis.first_order.findings import SKILL_REASONS
+from app.analysis.transfer.samples import TransferSamples
+from app.analysis.transfer.search import Trial
+from app.analysis.transfer.targets import Target
+from app.schemas.base import Reason
+from app.schemas.calibration_reports import AnalyteFigures, CalibrationOverview, StandardFit
+from app.schemas.parts import part
+from app.schemas.specifications import CalibrationSpecification
+from app.schemas.transfers import (
+    TransferRecord,
+    TransferredAnalyte,
+    TransferSpecification,
+    TransferTrial,
+    VersionReport,
+)
+from app.solvers.regression.folds import count_of
+from app.solvers.statistics.agreement import root_mean_square
+from app.solvers.transfer.slope_bias import Adjustment
+from app.solvers.types import Array
+
+_ADVISED_SAMPLES = 15
+_DESCRIPTIVE = {"name", "unit", "range", "standards", "components"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one analyte. The arrays are its estimates of the transfer samples."""
+
+    source: AnalyteFigures
+    target: Target
+    model: AnalyteModel
+    adjustment: Adjustment
+    error: float
+    before: Array
+    fitted: Array
+    held_out: Array
+
+    def error_of(self, estimates: Array) -> float:
+        return root_mean_square((estimates - self.target.values)[~np.isnan(self.target.values)])
+
+
+def report_on(
+    specification: TransferSpecification,
+    source: CalibrationOverview,
+    samples: TransferSamples,
+    outcomes: list[Outcome],
+    trials: list[Trial],
+    chosen: Trial,
+) -> VersionReport:
+    record = TransferRecord(
+        **vars(specification) | {"method": chosen.method},
+        analytes=[_transferred(each) for each in outcomes],
+        trials=[
+            TransferTrial(
+                method=trial.method,
+                errors=[o.error_of(p) for o, p in zip(outcomes, trial.predictions.T, strict=True)],
+            )
+            for trial in trials
+        ],
+    )
+    notes = []
+    if samples.unpaired and specification.method.name == "auto":
+        notes.append(
+            f"PDS was not tried, as '{samples.unpaired[0]}' is not among the calibration's "
+            "standards. Give the samples on the original instrument under `original`."
+        )
+    return VersionReport(
+        **vars(part(source, CalibrationSpecification)),
+        transfer=record,
+        analytes=[
+            AnalyteFigures(**o.source.model_dump(include=_DESCRIPTIVE), rmsec=None, rmsecv=o.error)
+            for o in outcomes
+        ],
+        standards=[fit for each in outcomes for fit in _fits(each, samples.ids)],
+        warnings=_warnings(outcomes, count_of(samples.units)),
+        notes=notes,
+    )
+
+
+def _transferred(outcome: Outcome) -> TransferredAnalyte:
+    return TransferredAnalyte(
+        name=outcome.source.name,
+        compared_with="references" if outcome.target.is_reference else "original_predictions",
+        samples=int(np.sum(~np.isnan(outcome.target.values))),
+        source_rmsecv=outcome.source.rmsecv or 0,
+        error_before=outcome.error_of(outcome.before),
+        **vars(outcome.adjustment),
+    )
+
+
+def _fits(outcome: Outcome, ids: list[str]) -> list[StandardFit]:
+    rows = zip(ids, outcome.target.values, outcome.fitted, outcome.held_out, strict=True)
+    name = outcome.source.name
+    return [
+        StandardFit(sample_id=id_, analyte=name, reference=y, fitted=own, cross_validated=held)
+        for id_, y, own, held in rows
+        if outcome.target.is_reference and not np.isnan(y)
+    ]
+
+
+def _warnings(outcomes: list[Outcome], count: int) -> list[Reason]:
+    warnings = [
+        Reason(code=reason.code, message=f"'{each.source.name}': {reason.message}")
+        for each in outcomes
+        if (reason := SKILL_REASONS.get(each.model.skill))
+    ]
+    if count < _ADVISED_SAMPLES:
+        message = (
+            f"With {count} transfer samples the error is uncertain and the limits are loose. "
+            f"Use {_ADVISED_SAMPLES} or more, and validate on others."
+        )
+        warnings.append(Reason(code="few_transfer_samples", message=message))
+    return warnings

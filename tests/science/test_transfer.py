@@ -1,0 +1,19 @@
+"""Transfer between real instruments, through HTTP."""
+
+import pytest
+
+from tests.support.transfer_trials import Corn
+
+
+@pytest.mark.parametrize(("new", "third"), [("mp5", "mp6"), ("mp6", "mp5")])
+def test_corn_after_pds_is_nearly_as_good_as_a_native_model(client, new, third):
+    corn = Corn(client)
+    version = corn.transferred(corn.calibrated("m5", "pls"), new, "pds", seed=0)
+
+    own, native = corn.score(version, new), corn.score(corn.calibrated(new, "pls"), new)
+
+    assert all(own.rmsep <= 1.5 * native.rmsep)
+    assert own.rejected <= 0.05
+    assert own.covered >= 0.9
+    assert corn.score(version, "m5").rejected >= 0.95
+    assert corn.score(version, third).rejected >= 0.8
