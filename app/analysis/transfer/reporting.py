@@ -27,6 +27,7 @@ from app.solvers.types import Array
 
 _ADVISED_SAMPLES = 15
 _DESCRIPTIVE = {"name", "unit", "range", "standards", "components"}
+_RESOLVED = {"method", "preprocessing", "selected_ranges"}
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,17 @@ def report_on(
     return VersionReport(
         **vars(part(source, CalibrationSpecification)),
         transfer=record,
-        analytes=[
-            AnalyteFigures(**o.source.model_dump(include=_DESCRIPTIVE), rmsec=None, rmsecv=o.error)
-            for o in outcomes
-        ],
+        analytes=[_figures(each) for each in outcomes],
         standards=[fit for each in outcomes for fit in _fits(each, samples.ids)],
         warnings=_warnings(outcomes, count_of(samples.units)),
         notes=notes,
     )
+
+
+def _figures(outcome: Outcome) -> AnalyteFigures:
+    """The source's figures of merit are left behind, as they do not hold on this instrument."""
+    kept = outcome.source.model_dump(include=_DESCRIPTIVE | _RESOLVED)
+    return AnalyteFigures(**kept, rmsec=None, rmsecv=outcome.error)
 
 
 def _transferred(outcome: Outcome) -> TransferredAnalyte:

@@ -7,12 +7,11 @@ import numpy as np
 from app.analysis.first_order.analyte_model import AnalyteModel
 from app.analysis.transfer.targets import Target
 from app.schemas.calibration_reports import AnalyteFigures
+from app.solvers.regression.error_model import DRIFT_ROOM
 from app.solvers.statistics.agreement import root_mean_square
 from app.solvers.statistics.component_choice import skill
 from app.solvers.statistics.control_limits import Limits, control_limits
 from app.solvers.types import EPSILON, Array, Mask
-
-_DRIFT_ROOM = 1.5
 
 
 def transferred_error(
@@ -60,5 +59,5 @@ def revalidated(
 
 def _widened(source: Limits, held_out: Array) -> Limits:
     """Transfer samples are few, and often the model's own standards, so no limit is lowered."""
-    own = control_limits(held_out, floor=source.typical).relaxed(_DRIFT_ROOM)
+    own = control_limits(held_out, floor=source.typical).relaxed(DRIFT_ROOM)
     return Limits(*map(max, astuple(source), astuple(own)))

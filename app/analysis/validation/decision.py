@@ -5,7 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.schemas.base import Reason
-from app.schemas.validation_reports import AnalyteStatistics, AnalyteValidation, ValidatedSample
+from app.schemas.validation_reports import (
+    AnalyteStatistics,
+    AnalyteValidation,
+    SignificanceTest,
+    ValidatedSample,
+)
 
 _FEWEST_SAMPLES = 5
 _ADVISED_SAMPLES = 20
@@ -13,6 +18,9 @@ _MOST_STANDARDS = 0.1  # of the samples
 # Enough samples make any systematic error significant. One of this share of the random error
 # adds an eighth to the RMSEP.
 _MATERIAL = 0.5
+# Five tests at 5 % each would fail too many sound calibrations. Between the levels they warn.
+_FAILING_LEVEL = 0.01
+_LOW_RPD = 1.5
 
 Doubt = tuple[bool, str, str]
 """Whether it fails the validation, its code and its message."""
@@ -31,7 +39,7 @@ def decide(found: AnalyteStatistics, samples: list[ValidatedSample]) -> AnalyteV
 def _of_the_set(found: AnalyteStatistics, samples: list[ValidatedSample]) -> Iterator[Doubt]:
     if found.rejection_test.significant:
         message = f"{found.rejected} of {len(samples)} results were rejected. See their reasons."
-        yield True, "too_many_rejected", message
+        yield _is_clear(found.rejection_test), "too_many_rejected", message
     if found.n < _ADVISED_SAMPLES:
         message = f"with {found.n} usable samples the tests can miss a real fault."
         yield False, "few_samples", f"{message} Use {_ADVISED_SAMPLES} or more."
@@ -52,12 +60,17 @@ def _of_accuracy(found: AnalyteStatistics, samples: list[ValidatedSample]) -> It
     if found.bias and found.bias_test and found.bias_test.significant:
         side = "high" if found.bias > 0 else "low"
         message = f"results are {abs(found.bias):.3g} too {side} on average."
-        yield abs(found.bias) > tolerated, "significant_bias", message
+        yield (
+            _is_clear(found.bias_test) and abs(found.bias) > tolerated,
+            "significant_bias",
+            message,
+        )
     if found.slope is not None and found.slope_test and found.slope_test.significant:
         estimates = np.array([each.estimate for each in samples if each.verdict != "rejected"])
         message = f"the references follow the results with a slope of {found.slope:.3g}, not 1."
-        yield abs(found.slope - 1) * estimates.std() > tolerated, "significant_slope", message
-    if found.rpd is not None and found.rpd < 1.5:
+        is_material = abs(found.slope - 1) * estimates.std() > tolerated
+        yield _is_clear(found.slope_test) and is_material, "significant_slope", message
+    if found.rpd is not None and found.rpd < _LOW_RPD:
         message = f"the references vary only {found.rpd:.2g} times as much as the errors, so this"
         yield False, "low_rpd", f"{message} set hardly shows that the model tells samples apart."
 
@@ -65,7 +78,11 @@ def _of_accuracy(found: AnalyteStatistics, samples: list[ValidatedSample]) -> It
 def _of_precision(found: AnalyteStatistics) -> Iterator[Doubt]:
     if found.sep_test and found.sep_test.significant:
         message = f"the SEP is {found.sep:.3g}, where the calibration claims"
-        yield True, "high_sep", f"{message} {found.expected_error:.3g}."
+        yield _is_clear(found.sep_test), "high_sep", f"{message} {found.expected_error:.3g}."
     if found.coverage_test and found.coverage_test.significant:
         message = f"only {found.coverage_percent:.0f} % of the 95 % intervals hold the reference."
-        yield True, "low_coverage", message
+        yield _is_clear(found.coverage_test), "low_coverage", message
+
+
+def _is_clear(test: SignificanceTest) -> bool:
+    return test.p_value < _FAILING_LEVEL

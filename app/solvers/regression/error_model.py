@@ -14,7 +14,7 @@ from app.solvers.types import EPSILON, Array, Indices, Mask
 
 _MOST_FOLDS = 20  # more would cost a model each, and hardly move the limits
 # Later samples drift in ways that validation cannot see, so the limits leave some room.
-_DRIFT_ROOM = 1.5
+DRIFT_ROOM = 1.5
 _Q_ROOM = 4
 _RESOLUTION = float(np.sqrt(EPSILON))  # of a solver that works on squares
 
@@ -75,9 +75,9 @@ def fit_error_model(
     return ErrorModel(
         standard_scores=model.scores(spectra),
         subspace=principal_subspace(spectra, np.arange(standards)),
-        t_squared=t_squared.relaxed(_DRIFT_ROOM),
+        t_squared=t_squared.relaxed(DRIFT_ROOM),
         q_residual=control_limits(held_out.q_residual, floor=rounding),
-        novelty=novelty.relaxed(_DRIFT_ROOM),
+        novelty=novelty.relaxed(DRIFT_ROOM),
         neighbour=control_limits(held_out.neighbour, floor=_RESOLUTION),
         base_error=float(max(error / np.sqrt(1 + mean_leverage), _RESOLUTION * response.std())),
         leakage=_LEAKAGE * float(coefficients @ coefficients),
