@@ -14,9 +14,11 @@ from app.analysis.eem_regression.screened import ScreenedPredictor
 from app.analysis.first_order import pls
 from app.analysis.trilinear import calibration as second_order
 from app.analysis.trilinear import decomposition as trilinear
+from app.analysis.trilinear import tucker
 from app.analysis.trilinear.predictor import TrilinearPredictor
 from app.errors import InvalidInput
 from app.schemas import methods as options
+from app.schemas import multiway_methods as multiway
 from app.schemas.base import Schema
 from app.schemas.catalogue import CatalogueEntry
 from app.schemas.decomposition_reports import DecompositionReport
@@ -47,7 +49,7 @@ class Method(Generic[Run]):
 def _auto(
     standards: Standards, specification: CalibrationSpecification, progress: Progress
 ) -> Fitted:
-    fit = eem_auto.fit if standards.grid.kind == "eem" else pls.fit
+    fit = pls.fit if standards.grid.kind == "spectrum" else eem_auto.fit
     return fit(standards, specification, progress)
 
 
@@ -58,10 +60,10 @@ _STEPS: dict[type[Schema], tuple[Kind, ...]] = {
 }
 _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     options.Auto: Method(get_args(Kind), _auto, tuple(_STEPS)),
-    options.ParafacCalibration: Method(("eem",), second_order.fit),
-    options.SwanrfCalibration: Method(("eem",), second_order.fit),
-    options.AtldCalibration: Method(("eem",), second_order.fit),
-    options.DtldCalibration: Method(("eem",), second_order.fit),
+    multiway.ParafacCalibration: Method(multiway.KINDS, second_order.fit),
+    multiway.SwanrfCalibration: Method(multiway.KINDS, second_order.fit),
+    multiway.AtldCalibration: Method(multiway.KINDS, second_order.fit),
+    multiway.DtldCalibration: Method(multiway.KINDS, second_order.fit),
     options.Blls: Method(("eem",), blls.fit),
     options.Upls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
     options.Npls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
@@ -71,10 +73,11 @@ _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     options.LocalPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
 }
 _DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {
-    options.Parafac: Method(("eem",), trilinear.decompose),
-    options.Swanrf: Method(("eem",), trilinear.decompose),
-    options.Atld: Method(("eem",), trilinear.decompose),
-    options.Dtld: Method(("eem",), trilinear.decompose),
+    multiway.Parafac: Method(multiway.KINDS, trilinear.decompose),
+    multiway.Swanrf: Method(multiway.KINDS, trilinear.decompose),
+    multiway.Atld: Method(multiway.KINDS, trilinear.decompose),
+    multiway.Dtld: Method(multiway.KINDS, trilinear.decompose),
+    multiway.Tucker: Method(multiway.KINDS, tucker.decompose),
 }
 
 

@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from app.schemas.base import Reason, Schema
-from app.schemas.decomposition_reports import Profiles, TrilinearDiagnostics, TrilinearFigures
 from app.schemas.methods import RegressionMethod
+from app.schemas.multiway_reports import Profiles, TrilinearDiagnostics, TrilinearFigures
 from app.schemas.preprocessing import Step
 from app.schemas.specifications import CalibrationSpecification
 

@@ -1,4 +1,4 @@
-"""The options of each method."""
+"""The options of the regression methods, and the methods that a request may name."""
 
 import math
 from typing import Annotated, Literal, Self
@@ -6,91 +6,23 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictBool, model_validator
 
 from app.schemas.base import Schema, Seed
+from app.schemas.multiway_methods import (
+    MultiwayDecomposition,
+    SecondOrder,
+    TrilinearCalibration,
+    TrilinearCount,
+)
 
-MOST_TRILINEAR_COMPONENTS = 20
 MOST_LATENT_VARIABLES = 100
 MOST_COMBINATIONS = 200_000
 
-TrilinearCount = Annotated[int, Field(strict=True, ge=1, le=MOST_TRILINEAR_COMPONENTS)]
 LatentCount = Annotated[int, Field(strict=True, ge=1, le=MOST_LATENT_VARIABLES)]
-InterferentCount = Annotated[int, Field(strict=True, ge=0, le=MOST_TRILINEAR_COMPONENTS)]
-IterationCount = Annotated[int, Field(strict=True, ge=1, le=100_000)]
 
 
 class Auto(Schema):
     """Chooses the method from the data."""
 
     name: Literal["auto"] = "auto"
-
-
-class Trilinear(Schema):
-    name: str
-    components: TrilinearCount | None = None
-    """Chosen from the data when absent. In a calibration, the components in the standards."""
-    scan_up_to: TrilinearCount | None = None
-    """Also fits every count from one to this, and reports each under `diagnostics.scan`."""
-
-
-class IterativeTrilinear(Trilinear):
-    starts: Annotated[int, Field(strict=True, ge=1, le=100)] = 4
-    """The first start is direct and the others are random. The best fit is kept."""
-    seed: Seed = 0
-    max_iterations: IterationCount = 3000
-    tolerance: Annotated[float, Field(strict=True, gt=0, lt=1)] = 1e-6
-    """The relative change of the residual sum of squares at which a fit stops."""
-
-
-class TruncatedTrilinear(IterativeTrilinear):
-    truncation: Annotated[float, Field(strict=True, ge=0, lt=1)] = 1e-7
-    """Pseudo-inverses drop singular values below this fraction of the largest."""
-
-
-class Parafac(IterativeTrilinear):
-    """Least-squares trilinear decomposition."""
-
-    name: Literal["parafac"] = "parafac"
-    nonnegative: StrictBool = False
-    """Keeps the profiles and scores at or above zero. An unknown's estimate keeps its sign."""
-    max_iterations: IterationCount = 300
-
-
-class Swanrf(TruncatedTrilinear):
-    """Self-weighted alternating normalised residue fitting."""
-
-    name: Literal["swanrf"] = "swanrf"
-
-
-class Atld(TruncatedTrilinear):
-    """Alternating trilinear decomposition."""
-
-    name: Literal["atld"] = "atld"
-
-
-class Dtld(Trilinear):
-    """Direct trilinear decomposition, without iteration."""
-
-    name: Literal["dtld"] = "dtld"
-
-
-class SecondOrder(Schema):
-    interferents: InterferentCount | None = None
-    """Further components in the unknowns. Chosen at each prediction when absent."""
-
-
-class ParafacCalibration(SecondOrder, Parafac):
-    """Second-order calibration on a least-squares trilinear decomposition."""
-
-
-class SwanrfCalibration(SecondOrder, Swanrf):
-    """Second-order calibration by self-weighted alternating normalised residue fitting."""
-
-
-class AtldCalibration(SecondOrder, Atld):
-    """Second-order calibration by alternating trilinear decomposition."""
-
-
-class DtldCalibration(SecondOrder, Dtld):
-    """Second-order calibration by direct trilinear decomposition."""
 
 
 class Blls(SecondOrder):
@@ -197,10 +129,9 @@ class Npls(EemPls):
     name: Literal["npls"] = "npls"
 
 
-TrilinearCalibration = ParafacCalibration | SwanrfCalibration | AtldCalibration | DtldCalibration
 OneWayMethod = Pls | BaggingPls | BoostingPls | LocalPls
 RegressionMethod = Annotated[Upls | Npls | OneWayMethod, Field(discriminator="name")]
 CalibrationMethod = Annotated[
     Auto | TrilinearCalibration | Blls | Upls | Npls | OneWayMethod, Field(discriminator="name")
 ]
-DecompositionMethod = Annotated[Parafac | Swanrf | Atld | Dtld, Field(discriminator="name")]
+DecompositionMethod = Annotated[MultiwayDecomposition, Field(discriminator="name")]

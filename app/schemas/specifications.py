@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictBool
 
 from app.schemas.base import Schema
-from app.schemas.methods import Auto, CalibrationMethod, DecompositionMethod, Parafac
+from app.schemas.methods import Auto, CalibrationMethod, DecompositionMethod
+from app.schemas.multiway_methods import Parafac
 from app.schemas.prediction_reports import EarlierResult
 from app.schemas.preprocessing import Scatter, Step
 

@@ -10,7 +10,8 @@ from app.analysis.eem_regression import pls_family
 from app.analysis.trilinear import calibration as trilinear
 from app.analysis.trilinear.estimates import NO_OWN_COMPONENT, POOR_FIT
 from app.errors import InvalidInput
-from app.schemas.methods import Npls, ParafacCalibration, Upls
+from app.schemas.methods import Npls, Upls
+from app.schemas.multiway_methods import ParafacCalibration
 from app.schemas.specifications import CalibrationSpecification
 from app.solvers.regression.folds import independent_units
 from app.solvers.types import Progress, part_of

@@ -13,7 +13,7 @@ from app.analysis.trilinear.predictor import TrilinearPredictor
 from app.analysis.trilinear.resolution import Resolution, check_resolvable, resolve
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
-from app.schemas.methods import TrilinearCalibration
+from app.schemas.multiway_methods import TrilinearCalibration
 from app.schemas.specifications import CalibrationSpecification
 from app.solvers.multiway.objective import UNCONSTRAINED, Point
 from app.solvers.multiway.trilinear import congruence

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.analysis.trilinear.resolution import Resolution
 from app.schemas.base import Reason
-from app.schemas.decomposition_reports import (
+from app.schemas.multiway_reports import (
     Profiles,
     SampleDiagnostics,
     TrilinearDiagnostics,

@@ -9,7 +9,7 @@ from pydantic import Field
 from app.analysis.contract import Estimates, Finding, Predictor, Unknowns
 from app.analysis.trilinear.estimates import NO_OWN_COMPONENT, POOR_FIT, estimates_of, is_measured
 from app.analysis.trilinear.solvers import solve
-from app.schemas.methods import ParafacCalibration, TrilinearCalibration
+from app.schemas.multiway_methods import ParafacCalibration, TrilinearCalibration
 from app.solvers.second_order.batch import read_batch
 from app.solvers.second_order.ladder import Search
 from app.solvers.second_order.readings import Readings

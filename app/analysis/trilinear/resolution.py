@@ -8,7 +8,7 @@ import numpy as np
 
 from app.analysis.trilinear.solvers import solve
 from app.errors import InvalidInput
-from app.schemas import methods as options
+from app.schemas import multiway_methods as options
 from app.schemas.samples import SampleInfo
 from app.solvers.multiway.objective import Observations, observe
 from app.solvers.multiway.parafac import fit_observations

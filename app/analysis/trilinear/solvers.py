@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from app.schemas import methods as options
+from app.schemas import multiway_methods as options
 from app.solvers.multiway.alternating import atld, swanrf
 from app.solvers.multiway.dtld import dtld
 from app.solvers.multiway.parafac import parafac
