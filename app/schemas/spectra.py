@@ -4,21 +4,32 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import FailFast, Field, StrictFloat
+from pydantic import ConfigDict, FailFast, Field, StrictFloat, TypeAdapter, field_validator
 
 from app.errors import InvalidInput, TooLarge
-from app.schemas.base import LARGEST_NUMBER, Label, Number, PositiveNumber
+from app.schemas.base import LARGEST_NUMBER, Label, Number, PositiveNumber, Schema
 from app.schemas.samples import SampleInfo
-from app.schemas.spectra_set import Axis, AxisUnit, Grid, Handling, SpectraHeader, SpectraSet
+from app.schemas.spectra_set import (
+    SAMPLES_WAY,
+    Axis,
+    AxisUnit,
+    Grid,
+    Handling,
+    SpectraHeader,
+    SpectraSet,
+)
 
 MOST_CELLS = 100_000_000  # 800 MB; neither database stores more than 1 GB in a value
+MOST_AXES = 8
 
 # Stopping at the first bad cell spares building an error for each of millions.
 Cells = Annotated[list[StrictFloat | None], FailFast()]
+Points = Annotated[list[Number], FailFast(), Field(min_length=2)]
 Wavelengths = Annotated[list[PositiveNumber], FailFast(), Field(min_length=2)]
 
 
@@ -30,6 +41,24 @@ class EemSample(SampleInfo):
 class OneWaySample(SampleInfo):
     values: Cells
     """One for each point of the axis; null where nothing was measured."""
+
+
+class ArraySample(SampleInfo):
+    values: list[Any]
+    """Nested one level for each of `axes`, the first outermost; null where nothing was measured."""
+
+    @field_validator("values")
+    @classmethod
+    def _numbers_at_one_depth(cls, values: list[Any]) -> list[Any]:
+        return _nested_cells(min(_depth(values), MOST_AXES)).validate_python(values)
+
+
+class NamedAxis(Schema):
+    name: Label
+    """Such as `time`, `wavelength` or `pH`. Scatter is looked for where an array has an
+    `excitation` and an `emission` in `nm`."""
+    unit: Label | None = None
+    points: Points
 
 
 class SetDescription(Handling):
@@ -65,7 +94,7 @@ class OneWaySpectra(_JsonSpectra):
     """NIR and other one-way spectra. The axis may come in any order, and is returned ascending."""
 
     kind: Literal["spectrum"]
-    axis: Annotated[list[Number], FailFast(), Field(min_length=2)]
+    axis: Points
     axis_unit: AxisUnit
     samples: Annotated[list[OneWaySample], FailFast(), Field(min_length=1)]
 
@@ -73,10 +102,31 @@ class OneWaySpectra(_JsonSpectra):
         return {"axis": Axis(name="axis", unit=self.axis_unit, points=self.axis)}
 
 
-Spectra = Annotated[EemSpectra | OneWaySpectra, Field(discriminator="kind")]
+class ArraySpectra(_JsonSpectra):
+    """Any measurement with two or more named axes, such as HPLC-DAD or EEMs over time. Points
+    may come in any order, and are returned ascending."""
+
+    kind: Literal["array"]
+    axes: Annotated[list[NamedAxis], FailFast(), Field(min_length=2, max_length=MOST_AXES)]
+    samples: Annotated[list[ArraySample], FailFast(), Field(min_length=1)]
+
+    @field_validator("axes")
+    @classmethod
+    def _named_apart(cls, axes: list[NamedAxis]) -> list[NamedAxis]:
+        if len({axis.name for axis in axes} - {SAMPLES_WAY}) < len(axes):
+            raise ValueError(f"Give each axis a name of its own, other than '{SAMPLES_WAY}'")
+        return axes
+
+    def axes_as_sent(self) -> dict[str, Axis]:
+        return {axis.name: Axis(**vars(axis)) for axis in self.axes}
 
 
-def to_set(spectra: EemSpectra | OneWaySpectra) -> SpectraSet:
+AnySpectra = EemSpectra | OneWaySpectra | ArraySpectra
+AnySample = EemSample | OneWaySample | ArraySample
+Spectra = Annotated[AnySpectra, Field(discriminator="kind")]
+
+
+def to_set(spectra: AnySpectra) -> SpectraSet:
     """The spectra in one array on ascending axes. Refuses what does not fit together."""
     sent = spectra.axes_as_sent()
     samples = [SampleInfo(**_without_values(sample)) for sample in spectra.samples]
@@ -96,7 +146,7 @@ def to_set(spectra: EemSpectra | OneWaySpectra) -> SpectraSet:
     return SpectraSet(header, values)
 
 
-def from_set(spectra: SpectraSet) -> EemSpectra | OneWaySpectra:
+def from_set(spectra: SpectraSet) -> AnySpectra:
     header, axes = spectra.header, spectra.header.grid.axes
     cells = spectra.values.astype(object)
     cells[np.isnan(spectra.values)] = None
@@ -109,12 +159,29 @@ def from_set(spectra: SpectraSet) -> EemSpectra | OneWaySpectra:
     }
     if header.grid.kind == "eem":
         return EemSpectra(excitation_nm=axes[0].points, emission_nm=axes[1].points, **fields)
-    return OneWaySpectra(axis=axes[0].points, axis_unit=axes[0].unit, **fields)
+    if header.grid.kind == "array":
+        return ArraySpectra(axes=[NamedAxis(**vars(axis)) for axis in axes], **fields)
+    return OneWaySpectra(axis=axes[0].points, **fields | {"axis_unit": axes[0].unit})
 
 
 def describe(header: SpectraHeader) -> SetDescription:
     found = vars(header) | vars(header.grid)
     return SetDescription(**{name: found[name] for name in SetDescription.model_fields})
+
+
+def _depth(node: Any) -> int:
+    depth = 0
+    while isinstance(node, list):
+        depth, node = depth + 1, next(iter(node), None)
+    return depth
+
+
+@cache
+def _nested_cells(depth: int) -> TypeAdapter[list[Any]]:
+    nested: Any = Cells
+    for _ in range(depth - 1):
+        nested = Annotated[list[nested], FailFast()]
+    return TypeAdapter(nested, config=ConfigDict(allow_inf_nan=False))
 
 
 def _without_values(sample: SampleInfo) -> dict[str, Any]:
@@ -131,7 +198,7 @@ def _refuse_repeated_ids(samples: list[SampleInfo]) -> None:
         )
 
 
-def _stack(samples: Sequence[EemSample | OneWaySample], lengths: dict[str, int]) -> NDArray[Any]:
+def _stack(samples: Sequence[AnySample], lengths: dict[str, int]) -> NDArray[Any]:
     for sample in samples:
         _check_shape(sample, lengths)
     if (cells := len(samples) * math.prod(lengths.values())) > MOST_CELLS:
@@ -151,17 +218,23 @@ def _stack(samples: Sequence[EemSample | OneWaySample], lengths: dict[str, int])
     return values
 
 
-def _check_shape(sample: EemSample | OneWaySample, lengths: dict[str, int]) -> None:
+def _check_shape(sample: AnySample, lengths: dict[str, int]) -> None:
     wanted = list(lengths.values())
-    widths = sorted({len(row) for row in sample.values}) if isinstance(sample, EemSample) else []
-    if (received := [len(sample.values), *widths]) == wanted:
-        return
+    rows: list[Any] = [sample.values]
+    received = widths = [len(sample.values)]
+    for _ in range(_depth(sample.values) - 1):
+        rows = [row for outer in rows for row in outer]
+        if len(widths := sorted({len(row) for row in rows})) > 1:
+            break
+        received = received + widths
     if len(widths) > 1:
         found, remedy = f"rows of {widths[0]} to {widths[-1]} numbers", "Fill gaps with null."
-    elif received == wanted[::-1]:
-        found, remedy = f"{received[0]} × {received[1]} numbers", "It looks transposed."
+    elif received == wanted:
+        return
     else:
-        found, remedy = f"{' × '.join(map(str, received))} numbers", "Send one for each point."
+        found = f"{' × '.join(map(str, received))} numbers"
+        is_turned = sorted(received) == sorted(wanted)
+        remedy = "It looks transposed." if is_turned else "Send one for each point."
     needed = " × ".join(f"{length} (`{field}`)" for field, length in lengths.items())
     raise InvalidInput(
         "shape_mismatch",

@@ -10,14 +10,19 @@ from pydantic import Field, StrictBool
 from app.schemas.base import Schema
 from app.schemas.samples import RamanScan, SampleInfo
 
-Kind = Literal["eem", "spectrum"]
+Kind = Literal["eem", "spectrum", "array"]
 AxisUnit = Literal["nm", "cm-1", "index"]
+"""Of a one-way spectrum."""
+
+SAMPLES_WAY = "samples"
+"""What options call the way that runs over the samples."""
 
 
 class Axis(Schema):
     name: str
-    """`excitation` and `emission`, in that order, for an EEM; `axis` for a one-way spectrum."""
-    unit: AxisUnit
+    """`excitation` and `emission`, in that order, for an EEM; `axis` for a one-way spectrum; the
+    caller's own for an array."""
+    unit: str | None
     points: list[float]
     """Strictly ascending."""
 
@@ -32,6 +37,10 @@ class Grid(Schema):
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(axis.points) for axis in self.axes)
+
+    @property
+    def names(self) -> list[str]:
+        return [axis.name for axis in self.axes]
 
     def points(self) -> list[NDArray[np.float64]]:
         return [np.array(axis.points) for axis in self.axes]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from app.api import examples
 from tests.harness.calls import get, refused
+from tests.support.arrays import arrays
 from tests.support.payloads import created, eems
 
 EEM = {
@@ -18,6 +19,16 @@ EEM = {
         {"id": "good", "values": [[1, 2, 3], [4, 5, 6]]},
         {"id": "P-7", "values": [[1.2, 1.9, 1.4], [1.3, None, 1.6]]},
     ],
+}
+
+ARRAY = {
+    "kind": "array",
+    "axes": [
+        {"name": "pH", "unit": None, "points": [3, 7]},
+        {"name": "time", "unit": "min", "points": [0, 1, 2]},
+        {"name": "wavelength", "unit": "nm", "points": [250, 260]},
+    ],
+    "samples": [{"id": "P-7", "values": [[[1, 2], [3, None], [5, 6]], [[7, 8], [9, 0], [1, 2]]]}],
 }
 
 JSON_VALUES = st.recursive(
@@ -75,6 +86,48 @@ def test_values_follow_their_wavelengths_in_any_order(client, rows, columns, see
     assert [sample["values"] for sample in returned["samples"]] == values.tolist()
 
 
+@given(st.lists(st.integers(2, 4), min_size=2, max_size=5), st.integers(0, 1000))
+def test_an_array_comes_back_with_its_points_ascending(api, shape, seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(2, *shape))
+    values[rng.random(values.shape) < 0.2] = np.nan
+    orders = [rng.permutation(size) for size in shape]
+
+    def spectra(points, cells):
+        return arrays([(f"way {at}", "s", each) for at, each in enumerate(points)], cells)
+
+    returned = stored(api, spectra(orders, values[np.ix_(range(2), *orders)]))
+
+    expected = spectra(map(np.sort, orders), values)
+    assert returned["axes"] == expected["axes"]
+    assert [s["values"] for s in returned["samples"]] == [s["values"] for s in expected["samples"]]
+
+
+@pytest.mark.parametrize(
+    ("values", "code", "words"),
+    [
+        (np.ones((3, 2, 2)).tolist(), "shape_mismatch", "transposed"),
+        (np.ones((2, 3)).tolist(), "shape_mismatch", "2 (`pH`) × 3 (`time`) × 2 (`wavelength`)"),
+        (np.ones((2, 3, 2, 1)).tolist(), "shape_mismatch", "2 × 3 × 2 × 1"),
+        ([[[1, 2]] * 3, [[1, 2], [3], [4, 5]]], "shape_mismatch", "rows of 1 to 2"),
+        ([[[1, 2]] * 3, [[1, 2]] * 2], "shape_mismatch", "rows of 2 to 3"),
+        ([[], []], "shape_mismatch", "2 × 0"),
+        ([[[1, 2]] * 3, [[1, 2], 3, [4, 5]]], "invalid_request", "values[1][1]"),
+        ([[[1, 2]] * 3, [[1, "2"]] * 3], "invalid_request", "values[1][0][1]"),
+        ([[[1, 2]] * 3, [[1, float("nan")]] * 3], "invalid_request", "null"),
+        ([[[1, 2]] * 3, [[1e60, 2]] * 3], "number_too_large", "values[1][0][0]"),
+        (np.ones((1,) * 30).tolist(), "invalid_request", "values[0]"),
+    ],
+)
+def test_a_fault_in_an_array_names_the_sample_and_the_place(client, values, code, words):
+    body = ARRAY | {"samples": [{"id": "P-7", "values": values}]}
+
+    detail = refused(post(client, body), 422, code)
+
+    assert "'P-7'" in detail
+    assert words in detail
+
+
 def test_a_descending_one_way_axis_is_turned_round(client):
     samples = [{"id": "s", "values": [1, None, 3]}]
     body = {"kind": "spectrum", "axis": [9, 8, 7], "axis_unit": "cm-1", "samples": samples}
@@ -121,6 +174,8 @@ def test_a_fault_in_a_sample_names_the_sample_and_the_field(client, fields, code
         (EEM | {"excitation_nm": [-250, 252]}, "invalid_request", "excitation_nm[0]"),
         (EEM | {"samples": []}, "invalid_request", "`samples`"),
         (EEM | {"kind": "nir"}, "invalid_request", "'spectrum'"),
+        (ARRAY | {"axes": ARRAY["axes"][:1]}, "invalid_request", "at least 2"),
+        (ARRAY | {"axes": ARRAY["axes"][:1] * 3}, "invalid_request", "a name of its own"),
         ({"spectra": EEM}, "invalid_request", "'kind' is required"),
         ([EEM], "invalid_request", "object"),
         (None, "invalid_request", "object"),
