@@ -3,8 +3,8 @@
 import numpy as np
 
 from app.solvers.regression.folds import count_of
-from app.solvers.regression.latent_model import fit_models
 from app.solvers.regression.linear_rule import LinearRule
+from app.solvers.regression.members import Members
 from app.solvers.types import Array, Indices, Progress, no_progress
 
 
@@ -20,15 +20,13 @@ def fit_bagging(
 ) -> LinearRule:
     """Samples that share one of `units` are drawn together."""
     units = np.arange(len(response)) if units is None else units
-    count = count_of(units)
-    random = np.random.default_rng(seed)
-    coefficients, intercept = np.zeros(spectra.shape[1]), 0.0
-    for start in range(0, members, 50):
-        size = min(50, members - start)
-        weights = random.multinomial(count, np.full(count, 1 / count), size)[:, units]
-        for model in fit_models(spectra, response, weights, components=components):
-            own = model.response_loadings @ model.rotations
-            coefficients += own
-            intercept += model.response_mean - float(model.centre @ own)
+    count, random = count_of(units), np.random.default_rng(seed)
+    family, sums = Members(spectra, response, components), []
+    for start in range(0, members, family.at_once):
+        size = min(family.at_once, members - start)
+        draws = random.integers(count, size=(size, count)) + count * np.arange(size)[:, None]
+        times_drawn = np.bincount(draws.ravel(), minlength=draws.size).reshape(size, count)
+        sums.append(family.fit(times_drawn.take(units, axis=1))[0].sum(axis=0))
         progress((start + size) / members)
-    return LinearRule(coefficients / members, intercept / members)
+    (coefficients,), (intercept,) = family.in_channels(np.sum(sums, axis=0)[None] / members)
+    return LinearRule(coefficients, float(intercept))

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.solvers.regression.engine import ROUNDING, combine, overlaps, reciprocal
+from app.solvers.regression.channel_space import coefficient_steps
+from app.solvers.regression.engine import combine, overlaps
 from app.solvers.types import Array, Indices
 
 
@@ -38,34 +39,17 @@ def predict_left_out(moments: Moments, rows: Indices, *, components: int) -> tup
     Returns the estimates with 1, 2, ... components, (folds, size, components), and how many
     components each fold could give.
     """
-    folds, size = rows.shape
-    kept = len(moments.response) - size
+    kept = len(moments.response) - rows.shape[1]
     x, y = moments.spectra[rows], moments.response[rows]
     # All samples sum to zero, so the mean of those kept follows from those left out.
     x_mean, y_mean = -x.sum(axis=1) / kept, -y.sum(axis=1, keepdims=True) / kept
     gradient = moments.cross_covariance - combine(y, x) - kept * y_mean * x_mean
 
-    directions = np.zeros((folds, components, x.shape[2]))
-    images = np.zeros_like(directions)
-    steps = np.zeros((folds, size, components))
-    counts = np.zeros(folds, dtype=np.intp)
-    for found in range(components):
-        direction = gradient - combine(overlaps(images[:, :found], gradient), directions[:, :found])
-        scores, mean_score = overlaps(x, direction), np.vecdot(x_mean, direction)[:, None]
-        image = direction @ moments.covariance - combine(scores, x) - kept * mean_score * x_mean
-        variance = np.vecdot(direction, image)
-        alive = (
-            (counts == found)
-            & (np.vecdot(gradient, gradient) > ROUNDING**2)
-            & (variance > ROUNDING * np.vecdot(direction, direction))
-        )
-        if not alive.any():
-            break
-        counts += alive
-        inverse = reciprocal(variance, alive)[:, None]
-        directions[:, found], images[:, found] = direction, image * inverse
-        step = np.vecdot(direction, gradient)[:, None] * inverse
-        gradient -= step * image
-        steps[:, :, found] = step * (scores - mean_score)
-    estimates = y_mean[:, :, None] + steps.cumsum(axis=2)
+    def multiply(direction: Array) -> Array:
+        own = combine(overlaps(x, direction), x)
+        shift = kept * np.vecdot(x_mean, direction)[:, None] * x_mean
+        return direction @ moments.covariance - own - shift
+
+    steps, counts = coefficient_steps(multiply, gradient, components=components)
+    estimates = y_mean[:, :, None] + (x @ steps.mT - x_mean[:, None] @ steps.mT).cumsum(axis=2)
     return moments.response_mean + moments.response_scale * estimates, counts

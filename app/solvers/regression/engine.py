@@ -25,15 +25,28 @@ class WeightedFits:
     """(models, components, samples), orthonormal under the model's weights."""
     response_loadings: Array
     """(models, components)"""
-    rotations: Array | None
-    """(models, components, the kernel's width): the directions that give the scores."""
+    residuals: Array
+    """(models, samples): what all of a model's components leave of the response."""
     counts: Indices
     """(models,): the components found before the rank or the response was used up."""
+    directions: Array
+    """(models, components, the kernel's width): the PLS weights, if they were kept."""
+    triangle: Array
+    """(models, components, components): column a holds the scores that direction a gives."""
 
     def predictions(self, models: Indices, samples: Indices) -> Array:
-        """(pairs, components): each model's estimate of its sample with 1, 2, ... components."""
+        """(..., components): each model's estimate of its sample with 1, 2, ... components."""
         steps = self.scores[models, :, samples] * self.response_loadings[models]
-        return self.means[models, None] + steps.cumsum(axis=1)
+        return self.means[models, None] + steps.cumsum(axis=-1)
+
+    def rotations(self) -> Array:
+        """(models, components, width): the directions that give one score each."""
+        return np.linalg.inv(self.triangle).mT @ self.directions
+
+    def coefficients(self) -> Array:
+        """(models, width): the direction that gives the estimate."""
+        amounts = np.linalg.solve(self.triangle, self.response_loadings[:, :, None])
+        return combine(amounts[:, :, 0], self.directions)
 
 
 def fit_weighted(
@@ -42,46 +55,52 @@ def fit_weighted(
     weights: Array,
     *,
     components: int,
-    with_rotations: bool = False,
+    keep_directions: bool = False,
 ) -> WeightedFits:
     """`response` is (samples,). `weights` is (models, samples), non-negative and of any sum."""
     models, samples = weights.shape
     weights = weights / weights.sum(axis=1, keepdims=True)
     means = weights @ response
     residuals = response - means[:, None]
-    explained = ROUNDING * _length(response, weights)
-    variance = weights @ kernel.diagonal
     # Dividing by the variance keeps every square far from overflow, whatever the units.
+    variance = np.vecdot(weights, kernel.diagonal)
     dual_weights = weights * reciprocal(variance, variance > 0)[:, None]
+    explained = ROUNDING**2 * (weights @ response**2)
 
     # Score 0 is constant: removing it from the others is what centres each model.
-    scores = np.zeros((models, components + 1, samples))
+    scores = np.zeros((components + 1, models, samples)).swapaxes(0, 1)
     scores[:, 0] = 1
-    rotations = np.zeros((models, components + 1, kernel.width)) if with_rotations else None
-    loadings = np.zeros((models, components))
-    counts = np.zeros(models, dtype=np.intp)
+    directions = np.zeros((components * keep_directions, models, kernel.width)).swapaxes(0, 1)
+    triangle = np.zeros((models, components + 1, components))
+    loadings, scales = np.zeros((2, components, models))
+    alive = np.ones(models, dtype=bool)
     for found in range(components):
-        direction = kernel.direction(dual_weights * residuals)
-        score = kernel.score(direction)
-        earlier = scores[:, : found + 1]
-        overlap = overlaps(earlier, weights * score)
+        dual = dual_weights * residuals
+        direction = kernel.direction(dual)
+        score, earlier = kernel.score(direction), scores[:, : found + 1]
+        triangle[:, : found + 1, found] = overlap = overlaps(earlier, weights * score)
         score -= combine(overlap, earlier)
-        length, unexplained = _length(score, weights), _length(residuals, weights)
-        alive = (counts == found) & (unexplained > explained) & (length > ROUNDING * unexplained)
-        if not alive.any():
+        square = np.vecdot(weights * score, score)
+        unexplained = variance * np.vecdot(dual, residuals)
+        alive &= (unexplained > explained) & (square > ROUNDING**2 * unexplained)
+        if not np.count_nonzero(alive):
             break
-        counts += alive
-        scale = reciprocal(length, alive)[:, None]
-        score *= scale
-        scores[:, found + 1] = score
-        if rotations is not None:
-            rotations[:, found + 1] = scale * (
-                direction - combine(overlap, rotations[:, : found + 1])
-            )
-        loadings[:, found] = np.vecdot(weights * score, residuals)
-        residuals -= loadings[:, found, None] * score
+        scale = np.divide(1, np.sqrt(square), out=scales[found], where=alive)
+        score = np.multiply(score, scale[:, None], out=scores[:, found + 1])
+        loadings[found] = loading = variance * np.vecdot(dual, score)
+        residuals -= loading[:, None] * score
+        if keep_directions:
+            directions[:, found] = direction
+    is_found, each = scales.T > 0, np.arange(components)
+    triangle[:, each + 1, each] = 1 / np.where(is_found, scales.T, 1)
     return WeightedFits(
-        means, scores[:, 1:], loadings, None if rotations is None else rotations[:, 1:], counts
+        means=means,
+        scores=scores[:, 1:],
+        response_loadings=loadings.T,
+        residuals=residuals,
+        counts=is_found.sum(axis=1),
+        directions=directions,
+        triangle=triangle[:, 1:],
     )
 
 
@@ -98,7 +117,3 @@ def combine(amounts: Array, bases: Array) -> Array:
 def reciprocal(values: Array, where: Mask) -> Array:
     """1 / values, and zero outside `where`."""
     return np.divide(1.0, values, out=np.zeros_like(values), where=where)
-
-
-def _length(vectors: Array, weights: Array) -> Array:
-    return np.sqrt(np.vecdot(weights * vectors, vectors))

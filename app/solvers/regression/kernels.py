@@ -1,4 +1,4 @@
-"""Two ways to multiply by X X', where X is the spectra less their overall mean."""
+"""Ways to multiply by X X', where X is the spectra less their overall mean."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,12 +27,13 @@ class Kernel:
     """To u X, or to u itself where only X X' is at hand."""
     score: Callable[[Array], Array]
     diagonal: Array
+    """(samples,), or (models, samples) where the models differ in their channels."""
     width: int
     """The length of a direction."""
 
 
-def gram_kernel(spectra: Array) -> Kernel:
-    """Forms X X' once. The faster way for many models on wide data."""
+def gram_of(spectra: Array) -> Array:
+    """X X'"""
     samples, channels = spectra.shape
     gram = np.zeros((samples, samples))
     # Centring a block at a time keeps it in the cache, and saves a copy of the spectra.
@@ -41,7 +42,24 @@ def gram_kernel(spectra: Array) -> Kernel:
         block = spectra[:, start : start + width]
         block = block - block.mean(axis=0)
         gram += block @ block.T
-    return Kernel(lambda rows: rows, lambda rows: rows @ gram, gram.diagonal(), samples)
+    return gram
+
+
+def gram_kernel(spectra: Array) -> Kernel:
+    """Forms X X' once. The faster way for many models on wide data."""
+    gram = gram_of(spectra)
+    return Kernel(lambda rows: rows, lambda rows: rows @ gram, gram.diagonal(), len(gram))
+
+
+def stacked_kernel(grams: Array, models_each: int) -> Kernel:
+    """Several X X', (count, samples, samples), each serving so many models in a row."""
+    count, samples, _ = grams.shape
+    return Kernel(
+        direction=lambda rows: rows,
+        score=lambda rows: (rows.reshape(count, -1, samples) @ grams).reshape(-1, samples),
+        diagonal=grams.diagonal(axis1=1, axis2=2).repeat(models_each, axis=0),
+        width=samples,
+    )
 
 
 def factored_kernel(centred: Array, constraint: Constraint = unconstrained) -> Kernel:

@@ -59,13 +59,12 @@ def fit_models(
     centre = spectra.mean(axis=0)
     centred = spectra - centre
     kernel = factored_kernel(centred, constraint)
-    fits = fit_weighted(kernel, response, weights, components=components, with_rotations=True)
-    assert fits.rotations is not None
-    shares = weights / weights.sum(axis=1, keepdims=True)
+    fits = fit_weighted(kernel, response, weights, components=components, keep_directions=True)
+    rotations, shares = fits.rotations(), weights / weights.sum(axis=1, keepdims=True)
     return [
         LatentModel(
             centre=centre + share @ centred,
-            rotations=fits.rotations[model, :count],
+            rotations=rotations[model, :count],
             loadings=(share * fits.scores[model, :count]) @ centred,
             response_mean=float(fits.means[model]),
             response_loadings=fits.response_loadings[model, :count],
