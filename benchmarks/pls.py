@@ -14,10 +14,10 @@ from app.solvers.regression.folds import count_of, deal_folds
 from app.solvers.simulation import nir_mixtures
 from app.solvers.types import Array, Indices
 from benchmarks.harness import Row, speed_up, timed
+from tests.support.ikpls_loops import CENTRE_ONLY
 
 COMPONENTS = 15
 AGREEMENT = 1e-6  # of the references' standard deviation
-CENTRE_ONLY = {"scale_X": False, "scale_Y": False}
 
 Peer = Callable[[Array, Array, Indices], Array]
 

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from app.analysis.first_order.analyte_model import AnalyteModel
-from app.analysis.first_order.assessment import Assessed, examples_of
+from app.analysis.first_order.assessment import Assessed
 from app.analysis.first_order.findings import SKILL_REASONS
+from app.analysis.first_order.preparation import examples_of
 from app.analysis.first_order.training_set import TrainingSet
 from app.errors import InvalidInput
 from app.schemas import methods as options
@@ -95,7 +96,7 @@ def finish(training: TrainingSet, assessed: Assessed, board: list[Contender]) ->
 def _model(training: TrainingSet, assessed: Assessed, error: float) -> AnalyteModel:
     """Whatever gives the values, a PLS model over the whole spectrum judges the samples."""
     learnt, prepared, references = assessed.learnt, assessed.prepared, training.references
-    examples, constraint = examples_of(prepared, training.examples), training.constraint
+    examples, constraint = examples_of(prepared, training), training.constraint
     if learnt.selected is not None:
         constraint = partial(np.multiply, np.isin(np.arange(len(prepared.axis)), learnt.selected))
     latent = fit_model(

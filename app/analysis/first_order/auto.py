@@ -10,9 +10,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from app.analysis.first_order.assessment import Assessed, Recipe, assess, examples_of, prepare
+from app.analysis.first_order.assessment import Assessed, Recipe, assess
 from app.analysis.first_order.candidates import Candidate, Steps, candidates, preprocessings
 from app.analysis.first_order.learning import MOST_SEARCHED, Examples, Learnt, inner_folds, learn
+from app.analysis.first_order.preparation import examples_of, prepare
 from app.analysis.first_order.training_set import TrainingSet
 from app.analysis.preprocessing.chain import Prepared, learns
 from app.errors import InvalidInput
@@ -97,7 +98,7 @@ def _search(
     @lru_cache(maxsize=4)
     def prepared(option: int) -> tuple[Prepared, Examples]:
         found = prepare(training, screening.options[option])
-        return found, examples_of(found, training.examples)
+        return found, examples_of(found, training)
 
     @lru_cache(maxsize=len(field))
     def without(fold: int, method: PlsFamily, option: int) -> Learnt:

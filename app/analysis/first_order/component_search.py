@@ -10,8 +10,9 @@ from app.analysis.first_order.training_set import TrainingSet
 from app.schemas.methods import PlsFamily
 from app.solvers.regression.cross_validation import cross_validate
 from app.solvers.regression.folds import count_of
+from app.solvers.regression.subspace import evenly
 from app.solvers.statistics.component_choice import choose_count, root_mean_squares
-from app.solvers.types import Array, Progress
+from app.solvers.types import EPSILON, Array, Indices, Progress
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def search_components(
     )
     if (found := int(validated.counts.min())) < tried:
         # A fold also stops once its references are fitted exactly, which is no limit on the rest.
-        rank = _rank(spectra[folds != validated.counts.argmin()], at_least=found)
+        rank = max(_rank(spectra, np.flatnonzero(folds != validated.counts.argmin()), tried), found)
         training.check_count(method.components, folds, rank)
         tried = method.components or min(rank, max(int(validated.counts.max()), 1))
     misses = validated.predictions[:, :tried] - references[:, None]
@@ -56,7 +57,13 @@ def search_components(
     return ComponentSearch(choose(errors), errors, held_out)
 
 
-def _rank(spectra: Array, *, at_least: int) -> int:
-    # Rounding error goes with the size of the values, not with that of their differences.
-    noise = np.finfo(float).eps * max(spectra.shape) * np.linalg.norm(spectra)
-    return max(int(np.linalg.matrix_rank(spectra - spectra[0], tol=noise)), at_least)
+def _rank(spectra: Array, rows: Indices, enough: int) -> int:
+    """Of those rows, or any figure from `enough` up to it. A few rows mostly show that much."""
+    for part in (evenly(rows, 4 * enough), rows):
+        table = spectra[part]
+        # Rounding error goes with the size of the values, not with that of their differences.
+        noise = EPSILON * max(table.shape) * np.linalg.norm(table)
+        table -= table[0].copy()
+        if (rank := int(np.linalg.matrix_rank(table, tol=noise))) >= enough:
+            break
+    return rank

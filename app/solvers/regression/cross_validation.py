@@ -11,7 +11,7 @@ from app.solvers.regression.folds import count_of
 from app.solvers.regression.kernels import (
     Constraint,
     Kernel,
-    factored_kernel,
+    centring_kernel,
     gram_kernel,
     unconstrained,
 )
@@ -44,7 +44,7 @@ def cross_validate(
     """`spectra` is (samples, channels), and `folds` numbers each sample's fold from 0."""
     samples, channels = spectra.shape
     if constraint is not unconstrained:
-        kernel = factored_kernel(spectra - spectra.mean(axis=0), constraint)
+        kernel = centring_kernel(spectra, constraint)
         blocks = _kernel_blocks(kernel, response, folds, components)
     elif samples <= channels:
         blocks = _kernel_blocks(gram_kernel(spectra), response, folds, components)

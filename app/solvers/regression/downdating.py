@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.regression.blocks import row_blocks
 from app.solvers.regression.channel_space import coefficient_steps
 from app.solvers.regression.engine import combine, overlaps
 from app.solvers.types import Array, Indices
@@ -15,9 +16,12 @@ from app.solvers.types import Array, Indices
 
 @dataclass(frozen=True)
 class Moments:
-    """Spectra and response, centred and brought to unit length, and their products."""
+    """The products of spectra and response, once each is centred and brought to unit length."""
 
     spectra: Array
+    """As they were given."""
+    centre: Array
+    scale: float
     response: Array
     response_mean: float
     response_scale: float
@@ -26,11 +30,18 @@ class Moments:
 
 
 def moments_of(spectra: Array, response: Array) -> Moments:
-    x, y = spectra - spectra.mean(axis=0), response - response.mean()
-    scale = float(np.linalg.norm(y)) or 1.0
-    x /= np.linalg.norm(x) or 1.0
-    y /= scale
-    return Moments(x, y, float(response.mean()), scale, x.T @ x, y @ x)
+    centre, y = spectra.mean(axis=0), response - response.mean()
+    y_scale = float(np.linalg.norm(y)) or 1.0
+    y /= y_scale
+    covariance, cross = np.zeros((len(centre), len(centre))), np.zeros(len(centre))
+    for rows in row_blocks(*spectra.shape):
+        x = spectra[rows] - centre
+        covariance += x.T @ x
+        cross += y[rows] @ x
+    scale = float(np.sqrt(covariance.trace())) or 1.0
+    covariance /= scale**2
+    mean = float(response.mean())
+    return Moments(spectra, centre, scale, y, mean, y_scale, covariance, cross / scale)
 
 
 def predict_left_out(moments: Moments, rows: Indices, *, components: int) -> tuple[Array, Indices]:
@@ -41,6 +52,8 @@ def predict_left_out(moments: Moments, rows: Indices, *, components: int) -> tup
     """
     kept = len(moments.response) - rows.shape[1]
     x, y = moments.spectra[rows], moments.response[rows]
+    x -= moments.centre
+    x /= moments.scale
     # All samples sum to zero, so the mean of those kept follows from those left out.
     x_mean, y_mean = -x.sum(axis=1) / kept, -y.sum(axis=1, keepdims=True) / kept
     gradient = moments.cross_covariance - combine(y, x) - kept * y_mean * x_mean

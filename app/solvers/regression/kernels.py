@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.regression.blocks import COPIED_CELLS, row_blocks
 from app.solvers.types import Array
 
 _CACHED_CELLS = 2**16
@@ -69,4 +70,18 @@ def factored_kernel(centred: Array, constraint: Constraint = unconstrained) -> K
         score=lambda directions: directions @ centred.T,
         diagonal=np.einsum("ij,ij->i", centred, centred),
         width=centred.shape[1],
+    )
+
+
+def centring_kernel(spectra: Array, constraint: Constraint = unconstrained) -> Kernel:
+    """The factored kernel of spectra that are not centred. Of many, it centres the products."""
+    centre = spectra.mean(axis=0)
+    if spectra.size <= COPIED_CELLS:
+        return factored_kernel(spectra - centre, constraint)
+    centred = (spectra[rows] - centre for rows in row_blocks(*spectra.shape))
+    return Kernel(
+        direction=lambda rows: constraint(rows @ spectra - np.outer(rows.sum(axis=1), centre)),
+        score=lambda directions: directions @ spectra.T - (directions @ centre)[:, None],
+        diagonal=np.concatenate([np.vecdot(block, block) for block in centred]),
+        width=len(centre),
     )

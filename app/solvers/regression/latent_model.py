@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.solvers.regression.engine import fit_weighted
-from app.solvers.regression.kernels import Constraint, factored_kernel, unconstrained
+from app.solvers.regression.kernels import Constraint, centring_kernel, unconstrained
 from app.solvers.types import Array
 
 
@@ -56,21 +56,22 @@ def fit_models(
     constraint: Constraint = unconstrained,
 ) -> list[LatentModel]:
     """One model for each row of `weights`, with fewer components where the data give no more."""
-    centre = spectra.mean(axis=0)
-    centred = spectra - centre
-    kernel = factored_kernel(centred, constraint)
+    kernel = centring_kernel(spectra, constraint)
     fits = fit_weighted(kernel, response, weights, components=components, keep_directions=True)
     rotations, shares = fits.rotations(), weights / weights.sum(axis=1, keepdims=True)
-    return [
-        LatentModel(
-            centre=centre + share @ centred,
-            rotations=rotations[model, :count],
-            loadings=(share * fits.scores[model, :count]) @ centred,
-            response_mean=float(fits.means[model]),
-            response_loadings=fits.response_loadings[model, :count],
+    models = []
+    for at, (share, count) in enumerate(zip(shares, fits.counts, strict=True)):
+        centre, weighted = share @ spectra, share * fits.scores[at, :count]
+        models.append(
+            LatentModel(
+                centre=centre,
+                rotations=rotations[at, :count],
+                loadings=weighted @ spectra - np.outer(weighted.sum(axis=1), centre),
+                response_mean=float(fits.means[at]),
+                response_loadings=fits.response_loadings[at, :count],
+            )
         )
-        for model, (share, count) in enumerate(zip(shares, fits.counts, strict=True))
-    ]
+    return models
 
 
 def fit_model(

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.solvers.multiway.compression import leading_vectors
+from app.solvers.regression.blocks import copied_rows, row_blocks
 from app.solvers.regression.engine import fit_weighted
 from app.solvers.regression.kernels import factored_kernel
 from app.solvers.regression.latent_model import fit_model
+from app.solvers.regression.subspace import evenly
 from app.solvers.types import Array, Indices
 
 _DIRECTIONS = 64  # principal components; what lies beyond them is noise to a local model
@@ -76,9 +78,12 @@ class LocalModel:
 
 def build_library(spectra: Array, response: Array) -> Library:
     centre = spectra.mean(axis=0)
-    centred = spectra - centre
-    basis = leading_vectors(centred.T, _DIRECTIONS)
-    coordinates = centred @ basis
+    shapes = spectra[evenly(np.arange(len(spectra)), copied_rows(spectra))]
+    shapes -= centre
+    basis = leading_vectors(shapes.T, _DIRECTIONS)
+    coordinates = np.vstack(
+        [(spectra[rows] - centre) @ basis for rows in row_blocks(*spectra.shape)]
+    )
     count = min(_METRIC_COMPONENTS, max(len(response) // 8, 2))
     rotations = fit_model(coordinates, response, components=count).rotations
     metric = rotations.T if len(rotations) else np.zeros((basis.shape[1], 1))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.solvers.regression.engine import fit_weighted
-from app.solvers.regression.kernels import factored_kernel, gram_kernel
+from app.solvers.regression.kernels import centring_kernel, gram_kernel
 from app.solvers.types import Array
 
 _MOST_AT_ONCE = 64  # enough for fast matrix products, few enough to stay in the cache
@@ -18,9 +18,7 @@ class Members:
     def __init__(self, spectra: Array, response: Array, components: int) -> None:
         self._spectra, self._response, self._components = spectra, response, components
         self._centre, self._is_wide = spectra.mean(axis=0), len(spectra) <= spectra.shape[1]
-        self._kernel = (
-            gram_kernel(spectra) if self._is_wide else factored_kernel(spectra - self._centre)
-        )
+        self._kernel = gram_kernel(spectra) if self._is_wide else centring_kernel(spectra)
         fitting = _SCORE_CELLS // (len(spectra) * components)
         self.at_once = max(min(fitting, _MOST_AT_ONCE), _FEWEST_AT_ONCE)
 

@@ -11,9 +11,9 @@ from app.solvers.regression.fold_moments import FoldMoments
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.kernels import stacked_kernel
 from app.solvers.regression.selection import Selection
-from app.solvers.types import Array, Indices, Progress
+from app.solvers.types import Array, Indices, Mask, Progress
 
-_CELLS_AT_ONCE = 2**18
+_CELLS_AT_ONCE = 2**19
 _MOST_AT_ONCE = 64
 _SPARE_CELLS = 2**24  # for tables that the subsets share; or as many as the spectra have
 
@@ -41,9 +41,8 @@ def best_subset(
 ) -> Selection:
     """Of equal errors, the first subset and the fewest components win."""
     squares, done = np.empty((len(subsets.sizes), components)), 0
-    for block in _cheapest_way(spectra, folds, subsets)(
-        spectra, response, folds, subsets, components
-    ):
+    way = _cheapest_way(spectra, folds, subsets)
+    for block in way(spectra, response, folds, subsets, components):
         squares[done : done + len(block)] = block
         done += len(block)
         progress(done / len(squares))
@@ -70,18 +69,33 @@ def _cheapest_way(spectra: Array, folds: Indices, subsets: Subsets) -> _Way:
 def _by_grams(
     spectra: Array, response: Array, folds: Indices, subsets: Subsets, components: int
 ) -> Iterator[Array]:
-    samples, count, total = len(folds), count_of(folds), len(subsets.sizes)
+    """A subset that errs more in the first fold than the best did in all is not finished."""
+    samples, least = len(folds), np.inf
     at_once = min(_CELLS_AT_ONCE // samples**2 + 1, _MOST_AT_ONCE)
-    stack, inside = np.empty((at_once, samples, samples)), folds != np.arange(count)[:, None]
-    for start in range(0, total, at_once):
-        grams = stack[: total - start]
+    stack, left_out = np.empty((at_once, samples, samples)), folds == np.unique(folds)[:, None]
+    for start in range(0, len(subsets.sizes), at_once):
+        sizes = subsets.sizes[start : start + at_once]
+        grams = stack[: len(sizes)]
         for gram in grams:
             np.add(*next(subsets.gram_terms), out=gram)
-        weights = np.tile(inside, (len(grams), 1))
-        fits = fit_weighted(stacked_kernel(grams, count), response, weights, components=components)
-        models = count * np.arange(len(grams))[:, None] + folds
-        errors = fits.predictions(models, np.arange(samples)) - response[:, None]
-        yield np.einsum("gsa,gsa->ga", errors, errors)
+        squares = _held_out_squares(grams, response, left_out[:1], components)
+        hopeful = squares.min(axis=1) <= least
+        squares[~hopeful] = np.inf
+        if hopeful.any():
+            squares[hopeful] += _held_out_squares(
+                grams[hopeful], response, left_out[1:], components
+            )
+        least = squares[sizes >= components].min(initial=least)
+        yield squares
+
+
+def _held_out_squares(grams: Array, response: Array, left_out: Mask, components: int) -> Array:
+    kernel, weights = stacked_kernel(grams, len(left_out)), np.tile(~left_out, (len(grams), 1))
+    fits = fit_weighted(kernel, response, weights, components=components)
+    folds, rows = np.nonzero(left_out)
+    models = len(left_out) * np.arange(len(grams))[:, None] + folds
+    errors = fits.predictions(models, rows) - response[rows, None]
+    return np.einsum("gsa,gsa->ga", errors, errors)
 
 
 def _by_moments(

@@ -11,7 +11,9 @@ from app.schemas.spectra_set import Axis, Grid
 from app.solvers.types import no_progress
 
 
-def calibrate(values, references, groups=None, folds=None, progress=no_progress, **options):
+def calibrate(
+    values, references, groups=None, folds=None, steps=None, progress=no_progress, **options
+):
     references = references.reshape(len(values), -1)
     axis = Axis(name="axis", unit="index", points=list(range(values.shape[1])))
     groups = [None] * len(values) if groups is None else [str(group) for group in groups]
@@ -24,7 +26,9 @@ def calibrate(values, references, groups=None, folds=None, progress=no_progress,
         references=references,
     )
     specification = CalibrationSpecification(
-        method={"name": "pls", **options}, validation=folds and {"folds": folds}
+        method={"name": "pls", **options},
+        validation=folds and {"folds": folds},
+        preprocessing=steps,
     )
     fitted = pls.fit(standards, specification, progress)
     return fitted.report, pls.PlsPredictor.unpack(fitted.predictor.pack())
