@@ -51,7 +51,7 @@ def _failures(collinear: bool, name: str, target: float) -> Row:
         drawn = swanrf_paper(seed, collinear)
         for starts in failed:
             found = parafac(drawn.values, 4, starts=starts).factors
-            worst = worst_congruence(found.first, found.second, drawn.excitation, drawn.emission)
+            worst = worst_congruence(*found.profiles, drawn.excitation, drawn.emission)
             failed[starts] += bool(worst < 0.98)
     percent = 100 * max(failed.values()) / _DRAWS
     details = f"congruence below 0.98: {failed[1]} with one start, {failed[4]} with four"

@@ -4,15 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool
 
-from app.schemas.base import Schema, Seed
+from app.schemas.base import Label, Schema, Seed
 from app.schemas.spectra_set import Kind
 
-KINDS: tuple[Kind, ...] = ("eem",)
+KINDS: tuple[Kind, ...] = ("eem", "array")
 MOST_TRILINEAR_COMPONENTS = 20
 
 TrilinearCount = Annotated[int, Field(strict=True, ge=1, le=MOST_TRILINEAR_COMPONENTS)]
 InterferentCount = Annotated[int, Field(strict=True, ge=0, le=MOST_TRILINEAR_COMPONENTS)]
 IterationCount = Annotated[int, Field(strict=True, ge=1, le=100_000)]
+Tolerance = Annotated[float, Field(strict=True, gt=0, lt=1)]
+Smoothness = Annotated[float, Field(strict=True, ge=0, le=1e6)]
 
 
 class Trilinear(Schema):
@@ -28,7 +30,7 @@ class IterativeTrilinear(Trilinear):
     """The first start is direct and the others are random. The best fit is kept."""
     seed: Seed = 0
     max_iterations: IterationCount = 3000
-    tolerance: Annotated[float, Field(strict=True, gt=0, lt=1)] = 1e-6
+    tolerance: Tolerance = 1e-6
     """The relative change of the residual sum of squares at which a fit stops."""
 
 
@@ -38,11 +40,15 @@ class TruncatedTrilinear(IterativeTrilinear):
 
 
 class Parafac(IterativeTrilinear):
-    """Least-squares trilinear decomposition."""
+    """Least-squares multilinear decomposition, on any number of ways."""
 
     name: Literal["parafac"] = "parafac"
     nonnegative: StrictBool = False
     """Keeps the profiles and scores at or above zero. An unknown's estimate keeps its sign."""
+    unimodal: list[Label] = Field(default_factory=list)
+    """The axes along which every profile has one peak, and is nowhere below zero."""
+    smoothness: dict[Label, Literal["auto"] | Smoothness] = Field(default_factory=dict)
+    """By axis: the weight of a penalty on the profiles' curvature, or `auto` to choose it."""
     max_iterations: IterationCount = 300
 
 
@@ -70,7 +76,7 @@ class SecondOrder(Schema):
 
 
 class ParafacCalibration(SecondOrder, Parafac):
-    """Second-order calibration on a least-squares trilinear decomposition."""
+    """Second-order calibration on a least-squares multilinear decomposition."""
 
 
 class SwanrfCalibration(SecondOrder, Swanrf):
@@ -89,6 +95,18 @@ class Tucker(Schema):
     """Orthogonal profiles for each way, joined by a core in which they all interact."""
 
     name: Literal["tucker"] = "tucker"
+    model: Literal["tucker3", "tucker2"] = "tucker3"
+    """`tucker3` reduces every way, however many. `tucker2` leaves one as it is."""
+    unreduced: Label | None = None
+    """Which way `tucker2` leaves: an axis, or `samples`, which is the default."""
+    components: TrilinearCount | None = None
+    """The size of every reduced way that `sizes` does not name, as far as it has the points."""
+    sizes: dict[Label, TrilinearCount] = Field(default_factory=dict)
+    """How many profiles a way gets, by the name of its axis or `samples`. A way that neither
+    option covers has its size chosen from the data."""
+    max_iterations: IterationCount = 500
+    tolerance: Tolerance = 1e-6
+    """The relative change of the residual sum of squares at which the fit stops."""
 
 
 TrilinearCalibration = ParafacCalibration | SwanrfCalibration | AtldCalibration | DtldCalibration

@@ -1,6 +1,13 @@
 """What is reported about a multilinear model."""
 
+from typing import Any
+
 from app.schemas.base import Schema
+from app.schemas.spectra_set import Axis
+
+
+class AxisProfiles(Axis):
+    profiles: list[list[float]]
 
 
 class Profiles(Schema):
@@ -8,10 +15,15 @@ class Profiles(Schema):
 
     sample_ids: list[str]
     scores: list[list[float]]
-    excitation_nm: list[float]
-    excitation: list[list[float]]
-    emission_nm: list[float]
-    emission: list[list[float]]
+    excitation_nm: list[float] | None = None
+    excitation: list[list[float]] | None = None
+    emission_nm: list[float] | None = None
+    emission: list[list[float]] | None = None
+    axes: list[AxisProfiles] | None = None
+    """For an array, in place of `excitation` and `emission`."""
+    core: list[Any] | None = None
+    """Tucker: nested by the samples' components and then by each axis's. It carries the size, and
+    the scores have unit length too. An unreduced way has no profiles, and all its points here."""
 
 
 class TrilinearFigures(Schema):
@@ -35,19 +47,29 @@ class SampleDiagnostics(Schema):
     """The model describes it far worse than the other samples."""
 
 
-class TrilinearDiagnostics(Schema):
+class AxisResiduals(Axis):
+    root_mean_square: list[float | None]
+    """Over the observed cells at each point, in all samples; null where there are none."""
+
+
+class ResidualDiagnostics(Schema):
+    samples: list[SampleDiagnostics]
+    residuals: list[AxisResiduals]
+    """Along each axis. They are flat, or follow the noise, where the model holds."""
+
+
+class TrilinearDiagnostics(ResidualDiagnostics):
     starts: int
     agreeing_starts: int
     """How many starts reached the best fit."""
     degeneracy: float
-    """The lowest triple congruence of two components. Below -0.85 they cancel each other."""
+    """The lowest product of two components' congruences. Below -0.85 they cancel each other."""
     split_half_congruence: float | None
     """The worst agreement between profiles from two halves of the samples, which should be 0.95
     or more. Null where there are too few samples to split."""
-    samples: list[SampleDiagnostics]
     scan: list[TrilinearFigures]
     """Each count that was tried."""
 
 
 MultiwayProfiles = Profiles
-MultiwayDiagnostics = TrilinearDiagnostics
+MultiwayDiagnostics = TrilinearDiagnostics | ResidualDiagnostics

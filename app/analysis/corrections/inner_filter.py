@@ -19,6 +19,12 @@ _SLACK_NM = 1.0
 
 def check_absorbances(samples: Sequence[SampleInfo], grid: Grid) -> None:
     """A solvent blank needs none, as absorbance is measured against it."""
+    if grid.kind == "array":
+        raise InvalidInput(
+            "signal_mismatch",
+            "The standards came corrected for their inner filter, and an array cannot be corrected "
+            "from one `absorbance`. Correct these samples too, and set `inner_filter_corrected`.",
+        )
     lacking = [f"'{s.id}'" for s in samples if not s.absorbance and s.role != "solvent_blank"]
     if lacking:
         raise InvalidInput(

@@ -10,13 +10,14 @@ import numpy as np
 from app.analysis.alignment import align
 from app.analysis.contract import Finding
 from app.analysis.corrections import inner_filter
+from app.analysis.corrections.eem_axes import EemAxes
 from app.analysis.corrections.plan import Corrections, has_blank, plan_corrections
 from app.analysis.corrections.raman import check_raman, raman_area
 from app.errors import InvalidInput
 from app.schemas.preprocessing import InnerFilter, InterpolateScatter, RamanUnits
 from app.schemas.specifications import Treatment
-from app.schemas.spectra_set import SpectraHeader, SpectraSet
-from app.solvers.preprocessing.lost_cells import flat_top, lost_cells
+from app.schemas.spectra_set import Grid, SpectraHeader, SpectraSet
+from app.solvers.preprocessing.lost_cells import flat_top, padding
 from app.solvers.preprocessing.scatter import interpolate_bands, scatter_mask, widest
 from app.solvers.preprocessing.scatter_search import find_scatter
 from app.solvers.types import Array
@@ -70,8 +71,8 @@ def correct(corrections: Corrections, spectra: SpectraSet, *, widen_scatter: boo
     header, grid = spectra.header, corrections.grid
     values, level = spectra.values, corrections.saturation
     notes: list[str] = []
-    if grid.kind == "eem":
-        values, level, notes = _without_lost_cells(values, level)
+    if grid.kind != "spectrum":
+        values, level, notes = _without_lost_cells(values, header.grid, level)
     area = 1.0
     if corrections.step(RamanUnits) and not header.raman_normalised:
         area, note = raman_area(SpectraSet(header, values))
@@ -103,26 +104,31 @@ def correct(corrections: Corrections, spectra: SpectraSet, *, widen_scatter: boo
         values = values - blank
 
     bands = corrections.bands
-    if corrections.finds_scatter and widen_scatter:
-        bands = widest(bands, find_scatter(values, *grid.points()))
-    if bands:
-        mask = scatter_mask(bands, *grid.points())
-        if corrections.step(InterpolateScatter):
-            values = interpolate_bands(values, mask, grid.points()[1])
-        else:
+    if eem := EemAxes.of(grid):
+        if corrections.finds_scatter and widen_scatter:
+            bands = widest(bands, find_scatter(eem.stacked(values), eem.excitation, eem.emission))
+        mask = scatter_mask(bands, eem.excitation, eem.emission)
+        if bands and corrections.step(InterpolateScatter):
+            values = eem.unstacked(
+                interpolate_bands(eem.stacked(values), mask, eem.emission), values
+            )
+        elif bands:
             values = values.copy() if np.shares_memory(values, spectra.values) else values
-            values[:, mask] = np.nan
+            eem.view(values)[..., mask] = np.nan
     used = corrections.model_copy(update={"blank": blank, "bands": bands, "saturation": level})
     header = header.model_copy(update={"grid": grid, "samples": samples})
     return Corrected(SpectraSet(header, values), used, notes, findings)
 
 
 def _without_lost_cells(
-    values: Array, level: float | None
+    values: Array, grid: Grid, level: float | None
 ) -> tuple[Array, float | None, list[str]]:
     levels = [each for each in (level, flat_top(values)) if each is not None]
     level = min(levels, default=None)
-    if not (lost := lost_cells(values, level)).any():
+    lost = np.zeros(values.shape, bool) if level is None else values >= level
+    if eem := EemAxes.of(grid):
+        lost |= eem.unstacked(padding(eem.stacked(values)), values)
+    if not lost.any():
         return values, level, []
     note = f"{lost.sum()} cells are saturated or padded with zeros, and were treated as missing."
     return np.where(lost, np.nan, values), level, [note]

@@ -4,6 +4,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from app.analysis.corrections.eem_axes import EemAxes
 from app.analysis.preprocessing.operations import within
 from app.analysis.stored_model import State
 from app.errors import InvalidInput
@@ -12,6 +13,7 @@ from app.schemas.preprocessing import (
     Correction,
     Crop,
     InnerFilter,
+    InterpolateScatter,
     RamanUnits,
     Saturation,
     ScatterBands,
@@ -45,28 +47,26 @@ def plan_corrections(header: SpectraHeader, treatment: Treatment, *, chooses: bo
     """Before anything is fitted. `chooses` lets absorbance spectra call for their correction."""
     steps = [step for step in treatment.preprocessing or [] if isinstance(step, AnyCorrection)]
     explicit = treatment.scatter if isinstance(treatment.scatter, ScatterBands) else None
-    is_eem = header.grid.kind == "eem"
-    if not is_eem and (explicit or steps):
-        raise InvalidInput(
-            "step_kind_mismatch",
-            f"'{steps[0].name if steps else 'scatter'}' applies to EEMs, and these spectra are "
-            "not. Leave it out.",
-        )
+    has_eems = EemAxes.of(header.grid) is not None
+    _check_kind(header.grid, steps, explicit)
     names = [step.name for step in steps]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InvalidInput("repeated_step", f"'{twice}' is listed twice. Give it once.")
     offered = (
-        chooses and treatment.preprocessing is None and any(s.absorbance for s in header.samples)
+        chooses
+        and header.grid.kind == "eem"
+        and treatment.preprocessing is None
+        and any(s.absorbance for s in header.samples)
     )
     implied: dict[AnyCorrection, bool] = {
         InnerFilter(): offered or header.inner_filter_corrected,
         RamanUnits(): header.raman_normalised,
     }
-    steps += [step for step, due in implied.items() if due and is_eem and step.name not in names]
+    steps += [step for step, due in implied.items() if due and has_eems and step.name not in names]
     crop = next((step for step in steps if isinstance(step, Crop)), None)
     grid = _cropped(header.grid, crop) if crop else header.grid
     if (
-        not is_eem
+        header.grid.kind == "spectrum"
         and treatment.preprocessing
         and isinstance(first := treatment.preprocessing[0], Ranges)
     ):
@@ -80,7 +80,7 @@ def plan_corrections(header: SpectraHeader, treatment: Treatment, *, chooses: bo
         subtracts_blank=header.blank_subtracted or has_blank(header),
         blank=None,
         bands=explicit.model_dump(exclude_none=True) if explicit else {},
-        finds_scatter=is_eem and treatment.scatter == "auto",
+        finds_scatter=has_eems and treatment.scatter == "auto",
     )
 
 
@@ -88,9 +88,27 @@ def has_blank(header: SpectraHeader) -> bool:
     return any(sample.role == "solvent_blank" for sample in header.samples)
 
 
+def _check_kind(grid: Grid, steps: list[AnyCorrection], bands: ScatterBands | None) -> None:
+    unfit = {
+        "eem": (),
+        "array": (InnerFilter,)
+        if EemAxes.of(grid)
+        else (InnerFilter, Crop, RamanUnits, InterpolateScatter),
+        "spectrum": (Correction,),
+    }[grid.kind]
+    names = [step.name for step in steps if isinstance(step, unfit)]
+    if names or (bands and not EemAxes.of(grid)):
+        raise InvalidInput(
+            "step_kind_mismatch",
+            f"'{names[0] if names else 'scatter'}' applies to EEMs, and these spectra are not. "
+            "Leave it out.",
+        )
+
+
 def _cropped(grid: Grid, crop: Crop) -> Grid:
-    axes = []
-    for axis, bounds in zip(grid.axes, (crop.excitation_nm, crop.emission_nm), strict=True):
+    axes, limits = [], {"excitation": crop.excitation_nm, "emission": crop.emission_nm}
+    for axis in grid.axes:
+        bounds = limits.get(axis.name.casefold())
         points = [p for p in axis.points if bounds is None or bounds[0] <= p <= bounds[1]]
         if len(points) < 2:
             raise InvalidInput(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.analysis.corrections.eem_axes import EemAxes
 from app.analysis.corrections.plan import has_blank
 from app.errors import InvalidInput
 from app.schemas.spectra_set import SpectraHeader, SpectraSet
@@ -14,7 +15,7 @@ _NEAREST_NM = 5.0
 
 
 def check_raman(header: SpectraHeader, *, wanted: bool) -> None:
-    if header.raman_normalised and not wanted and header.grid.kind == "eem":
+    if header.raman_normalised and not wanted and EemAxes.of(header.grid):
         raise InvalidInput(
             "signal_mismatch",
             "These spectra are in Raman units, and the calibration is not. Send them as measured.",
@@ -22,7 +23,7 @@ def check_raman(header: SpectraHeader, *, wanted: bool) -> None:
     if wanted and not header.raman_normalised and not header.raman_scan:
         if header.blank_subtracted or not has_blank(header):
             raise _missing("The set has no `raman_scan`, and no solvent blank as it was measured")
-        _nearest_line(header.grid.points()[0])
+        _nearest_line(_eem_axes(header).excitation)
 
 
 def raman_area(spectra: SpectraSet) -> tuple[float, str]:
@@ -33,13 +34,14 @@ def raman_area(spectra: SpectraSet) -> tuple[float, str]:
         _nearest_line(np.array([excitation]))
         emission, values = map(np.array, scan.ascending())
     else:
-        excitations, emission = header.grid.points()
+        eem = _eem_axes(header)
+        excitations, emission = eem.excitation, eem.emission
         line = _nearest_line(excitations)
         blanks = [
             row for row, sample in enumerate(header.samples) if sample.role == "solvent_blank"
         ]
         source, excitation = "the solvent blanks", excitations[line]
-        values = spectra.values[blanks, line].mean(axis=0)
+        values = eem.stacked(spectra.values[blanks])[:, line].mean(axis=0)
     # The band moves with the excitation, and the limits with it.
     centres = LINES["raman_1"](np.array([excitation, _EXCITATION_NM]))
     low, high = _BAND_NM + centres[0] - centres[1]
@@ -50,6 +52,12 @@ def raman_area(spectra: SpectraSet) -> tuple[float, str]:
     if not area > 0:
         raise _missing(f"The Raman band of {source} has missing values or no area")
     return area, f"The Raman area is {area:.6g}, from {source} at excitation {excitation:g} nm."
+
+
+def _eem_axes(header: SpectraHeader) -> EemAxes:
+    if (eem := EemAxes.of(header.grid)) is None:
+        raise _missing("The solvent blanks have no excitation and emission in nm")
+    return eem
 
 
 def _nearest_line(excitations: Array) -> int:

@@ -1,4 +1,4 @@
-"""Choosing a method for EEMs."""
+"""Choosing a method for EEMs and arrays."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -31,6 +31,9 @@ def fit(
         why = "A constructed EEM is for the PLS family, so PARAFAC was not tried."
         return _noted(_best_regression(standards, specification, progress), why)
     as_parafac = specification.model_copy(update={"method": ParafacCalibration()})
+    if len(standards.grid.axes) > 2:
+        why = "`auto` chose parafac, the one method for samples with more than two axes."
+        return _noted(trilinear.fit(standards, as_parafac, progress), why)
 
     def regress() -> Fitted:
         return _best_regression(standards, specification, part_of(progress, 1, 2))

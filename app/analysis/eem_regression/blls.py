@@ -10,8 +10,8 @@ from app.analysis.eem_regression.predictor import RblAnalyte, RblPredictor, chec
 from app.analysis.trilinear import description
 from app.analysis.trilinear.analyte_line import AnalyteLine, fit_analyte
 from app.analysis.trilinear.calibration import check_design
+from app.analysis.trilinear.checks import check_resolvable, check_two_ways
 from app.analysis.trilinear.estimates import MOST_STANDARDS_MISFIT, NO_OWN_COMPONENT, POOR_FIT
-from app.analysis.trilinear.resolution import check_resolvable
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.methods import Blls
@@ -31,6 +31,7 @@ def fit(
 ) -> Fitted:
     method, count = specification.method, len(standards.analytes)
     assert isinstance(method, Blls)
+    check_two_ways(method.name, standards.grid)
     _check_components(method, count)
     standards, notes = _fully_known(standards)
     check_resolvable(standards.values, standards.samples)
@@ -46,7 +47,7 @@ def fit(
             "standards in other ratios.",
         )
     data = observe(np.where(seen, weighted, np.nan))
-    point = Point(data, UNCONSTRAINED, *profiles_of(landscapes))
+    point = Point(data, UNCONSTRAINED, profiles_of(landscapes))
     factors = replace(point.factors, scores=point.scores / weights[:, None])
     variances = score_variances(point, np.arange(count)) / weights[:, None] ** 2
     lines = [

@@ -12,7 +12,7 @@ from app.analysis.first_order import pls
 from app.analysis.first_order.analyte_fit import AnalyteFit
 from app.analysis.first_order.findings import SKILL_REASONS, SKILL_VERDICTS
 from app.analysis.first_order.training_set import Layout
-from app.analysis.trilinear.resolution import check_resolvable
+from app.analysis.trilinear.checks import check_resolvable, check_two_ways
 from app.errors import InvalidInput
 from app.schemas.methods import Npls, Upls
 from app.schemas.preprocessing import ConstructedEem
@@ -32,6 +32,7 @@ def fit(
 ) -> Fitted:
     method, shape = specification.method, standards.grid.shape
     assert isinstance(method, Upls | Npls)
+    check_two_ways(method.name, standards.grid)
     cells = np.arange(np.prod(shape)).reshape(shape)
     if (step := _construction(specification)) is not None:
         cells, step = construct(standards, step)

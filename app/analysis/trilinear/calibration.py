@@ -1,4 +1,4 @@
-"""The trilinear methods as second-order calibrations."""
+"""The multilinear methods as second-order calibrations."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -8,19 +8,21 @@ import numpy as np
 from app.analysis.contract import Fitted, Standards
 from app.analysis.trilinear import description
 from app.analysis.trilinear.analyte_line import fit_analyte
+from app.analysis.trilinear.checks import check_resolvable
 from app.analysis.trilinear.estimates import MOST_STANDARDS_MISFIT, POOR_FIT
 from app.analysis.trilinear.predictor import TrilinearPredictor
-from app.analysis.trilinear.resolution import Resolution, check_resolvable, resolve
+from app.analysis.trilinear.resolution import Resolution, resolve
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.multiway_methods import TrilinearCalibration
 from app.schemas.specifications import CalibrationSpecification
 from app.solvers.multiway.objective import UNCONSTRAINED, Point
+from app.solvers.multiway.starts import room_in
 from app.solvers.multiway.trilinear import congruence
 from app.solvers.second_order.assignment import assign_components
 from app.solvers.second_order.influence import score_variances
 from app.solvers.second_order.reference import build_reference, usual_misfit
-from app.solvers.second_order.weighting import sample_weights
+from app.solvers.second_order.weighting import sample_weights, weighted
 from app.solvers.types import Progress
 
 _PROPORTIONAL = 0.9999
@@ -37,18 +39,19 @@ def fit(
     weights = sample_weights(standards.values)
     has_background = any(sample.role == "background" for sample in standards.samples)
     resolution = resolve(
-        standards.values * weights[:, None, None],
+        weighted(standards.values, weights),
+        standards.grid,
         method,
         fewest=method.components or len(standards.analytes),
         fixed=method.components is not None and not has_background,
         weights=weights,
         progress=progress,
     )
-    weighted = resolution.chosen.fit.factors
+    as_fitted = resolution.chosen.fit.factors
     _check_room(resolution, method)
-    factors = replace(weighted, scores=weighted.scores / weights[:, None])
+    factors = replace(as_fitted, scores=as_fitted.scores / weights[:, None])
     components = assign_components(factors.scores, standards.references)
-    point = Point(resolution.data, UNCONSTRAINED, factors.first, factors.second)
+    point = Point(resolution.data, UNCONSTRAINED, factors.profiles)
     variances = score_variances(point, components) / weights[:, None] ** 2
     lines = [
         fit_analyte(standards, at, factors, component, variances[:, at], specification.validation)
@@ -57,14 +60,16 @@ def fit(
     reference = build_reference(
         resolution.values,
         weights,
-        weighted,
+        as_fitted,
         components,
         [(each.rows, each.line) for each in lines],
         resolution.chosen.misfit,
     )
-    method = method.model_copy(update={"components": method.components or factors.components})
+    method = resolution.settled(method)
     figures = description.figures(resolution.data, resolution.chosen)
-    diagnostics = description.diagnostics(resolution, standards.samples, weights=weights)
+    diagnostics = description.diagnostics(
+        resolution, standards.grid, standards.samples, weights=weights
+    )
     poor_fit = (
         [POOR_FIT]
         if usual_misfit(resolution.chosen.misfit, weights) > MOST_STANDARDS_MISFIT
@@ -86,6 +91,7 @@ def fit(
     predictor = TrilinearPredictor(
         method=method,
         reference=reference,
+        shapes=list(resolution.shaping.shapes.items()),
         usable=[each.usable for each in lines],
         described=not poor_fit,
     )
@@ -121,10 +127,10 @@ def check_design(standards: Standards) -> None:
 
 
 def _check_room(resolution: Resolution, method: TrilinearCalibration) -> None:
-    room = min(resolution.values.shape[1:]) - resolution.chosen.fit.factors.components
+    room = room_in(resolution.values.shape[1:]) - resolution.chosen.fit.factors.components
     if method.interferents is not None and method.interferents > room:
         raise InvalidInput(
             "too_many_components",
-            f"{method.interferents} interferents were asked for, and these wavelengths leave room "
+            f"{method.interferents} interferents were asked for, and these axes leave room "
             f"for {room}. Ask for fewer, or leave `interferents` out.",
         )

@@ -1,8 +1,10 @@
-"""The trilinear methods as decompositions."""
+"""The multilinear methods as decompositions."""
 
 from app.analysis.trilinear import description
-from app.analysis.trilinear.resolution import check_resolvable, resolve
+from app.analysis.trilinear.checks import check_resolvable
+from app.analysis.trilinear.resolution import resolve
 from app.schemas.decomposition_reports import DecompositionReport
+from app.schemas.multiway_methods import Trilinear
 from app.schemas.specifications import DecompositionSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.solvers.types import Progress
@@ -11,10 +13,12 @@ from app.solvers.types import Progress
 def decompose(
     spectra: SpectraSet, specification: DecompositionSpecification, progress: Progress
 ) -> DecompositionReport:
-    method, samples = specification.method, spectra.header.samples
+    method, samples, grid = specification.method, spectra.header.samples, spectra.header.grid
+    assert isinstance(method, Trilinear)
     check_resolvable(spectra.values, samples)
     resolution = resolve(
         spectra.values,
+        grid,
         method,
         fewest=method.components or 1,
         fixed=method.components is not None,
@@ -22,11 +26,11 @@ def decompose(
     )
     factors = resolution.chosen.fit.factors
     figures = description.figures(resolution.data, resolution.chosen)
-    diagnostics = description.diagnostics(resolution, samples)
+    diagnostics = description.diagnostics(resolution, grid, samples)
     return DecompositionReport(
         **dict(figures),
-        method=method.model_copy(update={"components": factors.components}),
-        profiles=description.profiles(factors, spectra.header.grid, samples),
+        method=resolution.settled(method),
+        profiles=description.profiles(factors, grid, samples),
         diagnostics=diagnostics,
         warnings=description.warnings(factors, figures, diagnostics),
         notes=resolution.notes,

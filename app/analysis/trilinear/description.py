@@ -1,15 +1,16 @@
-"""What is reported about a resolved set of EEMs."""
+"""What is reported about a resolved set of samples."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from app.analysis.trilinear import residuals
 from app.analysis.trilinear.resolution import Resolution
 from app.schemas.base import Reason
 from app.schemas.multiway_reports import (
+    AxisProfiles,
     Profiles,
-    SampleDiagnostics,
     TrilinearDiagnostics,
     TrilinearFigures,
 )
@@ -25,19 +26,23 @@ from app.solvers.types import Array
 
 _LOW_CORE_CONSISTENCY = 50
 _VANISHED = 1e-6
-_OUTLIER_RATIO = 4.0
-_OUTLIER_MISFIT = 0.02
 
 
 def profiles(factors: Factors, grid: Grid, samples: Sequence[SampleInfo]) -> Profiles:
-    return Profiles(
-        sample_ids=[sample.id for sample in samples],
-        scores=factors.scores.T.tolist(),
-        excitation_nm=grid.axes[0].points,
-        excitation=factors.first.T.tolist(),
-        emission_nm=grid.axes[1].points,
-        emission=factors.second.T.tolist(),
-    )
+    """A way may have any number of profiles."""
+    listed = [way.T.tolist() for way in factors.profiles]
+    found = Profiles(sample_ids=[sample.id for sample in samples], scores=factors.scores.T.tolist())
+    if grid.kind == "eem":
+        excitation_nm, emission_nm = (axis.points for axis in grid.axes)
+        return found.model_copy(
+            update={"excitation_nm": excitation_nm, "emission_nm": emission_nm}
+            | dict(zip(grid.names, listed, strict=True))
+        )
+    axes = [
+        AxisProfiles(**vars(axis), profiles=each)
+        for axis, each in zip(grid.axes, listed, strict=True)
+    ]
+    return found.model_copy(update={"axes": axes})
 
 
 def figures(data: Observations, trial: Trial) -> TrilinearFigures:
@@ -53,32 +58,22 @@ def figures(data: Observations, trial: Trial) -> TrilinearFigures:
 
 
 def diagnostics(
-    resolution: Resolution, samples: Sequence[SampleInfo], *, weights: Array | float = 1.0
+    resolution: Resolution,
+    grid: Grid,
+    samples: Sequence[SampleInfo],
+    *,
+    weights: Array | None = None,
 ) -> TrilinearDiagnostics:
     """`weights` are the factors that the samples were multiplied by before they were resolved."""
     fit, misfit = resolution.chosen.fit, resolution.chosen.misfit
-    limit = max(_OUTLIER_RATIO * np.median(misfit.relative), _OUTLIER_MISFIT)
-    # A faint sample has a large relative misfit without being odd.
-    outliers = (misfit.relative > limit) & (
-        misfit.smooth / weights**2 > _OUTLIER_RATIO**2 * np.median(misfit.smooth / weights**2)
-    )
+    weights = np.ones(len(samples)) if weights is None else weights
     return TrilinearDiagnostics(
         starts=fit.starts,
         agreeing_starts=fit.agreeing_starts,
         degeneracy=signs.degeneracy(fit.factors),
         split_half_congruence=_split_half(resolution, samples),
-        samples=[
-            SampleDiagnostics(
-                sample_id=sample.id, leverage=lever, residual_sum_of_squares=squares, outlier=odd
-            )
-            for sample, lever, squares, odd in zip(
-                samples,
-                signs.leverages(fit.factors.scores).tolist(),
-                (misfit.residual / weights**2).tolist(),
-                outliers.tolist(),
-                strict=True,
-            )
-        ],
+        samples=residuals.by_sample(samples, misfit, signs.leverages(fit.factors.scores), weights),
+        residuals=residuals.along_axes(grid, resolution.data, fit.factors, weights),
         scan=[figures(resolution.data, trial) for trial in resolution.scan],
     )
 
@@ -107,7 +102,6 @@ def warnings(
     factors: Factors, overall: TrilinearFigures, details: TrilinearDiagnostics
 ) -> list[Reason]:
     sizes = lengths(factors.scores)
-    outliers = ", ".join(f"'{each.sample_id}'" for each in details.samples if each.outlier)
     split_half = details.split_half_congruence
     signs_of_trouble = {
         "not_converged": (
@@ -136,13 +130,9 @@ def warnings(
             details.starts > 2 and details.agreeing_starts == 1,
             "Only one start reached the best fit, so a better one may exist. Try more starts.",
         ),
-        "outlying_spectrum": (
-            bool(outliers),
-            f"The model describes these samples far worse than the rest: {outliers}.",
-        ),
     }
     return [
         Reason(code=code, message=message)
         for code, (present, message) in signs_of_trouble.items()
         if present
-    ]
+    ] + residuals.outlier_warnings(details.samples)

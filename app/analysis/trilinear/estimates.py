@@ -24,7 +24,7 @@ NO_OWN_COMPONENT = Reason(
 
 
 def is_measured(values: Array, seen: Mask) -> Mask:
-    """Which EEMs have enough of the cells that the calibration has `seen`."""
+    """Which samples have enough of the cells that the calibration has `seen`."""
     kept = (each[seen & ~np.isnan(each)] for each in values)
     return np.array(
         [cells.size >= _LEAST_COVERAGE * seen.sum() and np.ptp(cells) > 0 for cells in kept]

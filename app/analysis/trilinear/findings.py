@@ -25,7 +25,7 @@ def judge(readings: Readings, budget: Budget) -> list[Finding]:
         Finding(
             "not_identifiable",
             "rejected",
-            "An interferent has nearly the analyte's own excitation or emission spectrum, so the "
+            "An interferent has nearly the analyte's own profile along all axes but one, so the "
             "two cannot be told apart.",
             (readings.noise_share > _MOST_NOISE_SHARE)
             | (readings.selectivity < _LEAST_SELECTIVITY),

@@ -1,15 +1,16 @@
-"""Resolving a set of EEMs with a trilinear method, and choosing the count where none is given."""
+"""Resolving samples with a multilinear method, and choosing the count where none is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, TypeVar
 
-import numpy as np
-
-from app.analysis.trilinear.solvers import solve
+from app.analysis.trilinear.checks import check_size, check_two_ways, dimensions
+from app.analysis.trilinear.shaping import Shaping, check_shapes, shaping_of
+from app.analysis.trilinear.solvers import keywords, solve
 from app.errors import InvalidInput
 from app.schemas import multiway_methods as options
-from app.schemas.samples import SampleInfo
+from app.schemas.spectra_set import Grid
 from app.solvers.multiway.objective import Observations, observe
 from app.solvers.multiway.parafac import fit_observations
 from app.solvers.multiway.selection import Trial, choose_components, most_components, try_count
@@ -18,7 +19,8 @@ from app.solvers.types import Array, Progress
 
 _MOST_CHOSEN = 12
 _TRIAL_ITERATIONS = 40
-_FEWEST_POINTS = 3
+
+Method = TypeVar("Method", bound=options.Trilinear)
 
 
 @dataclass(frozen=True)
@@ -27,29 +29,22 @@ class Resolution:
     data: Observations
     chosen: Trial
     scan: list[Trial]
+    shaping: Shaping
     notes: list[str]
 
-
-def check_resolvable(values: Array, samples: Sequence[SampleInfo]) -> None:
-    if min(values.shape[1:]) < _FEWEST_POINTS:
-        raise InvalidInput(
-            "too_few_wavelengths",
-            f"The EEMs have {values.shape[1]} by {values.shape[2]} wavelengths, and a trilinear "
-            f"model needs at least {_FEWEST_POINTS} each way.",
-        )
-    for sample, landscape in zip(samples, values, strict=True):
-        if np.isnan(landscape).all():
-            raise InvalidInput(
-                "empty_spectrum",
-                f"Sample '{sample.id}' has no value outside the masked scatter. Leave it out, or "
-                "mask less.",
-            )
-    if np.nanmax(values) == np.nanmin(values):
-        raise InvalidInput("no_signal", "Every value is the same, so there is nothing to resolve.")
+    def settled(self, method: Method) -> Method:
+        """The options with what was chosen from the data."""
+        chosen: dict[str, Any] = {
+            "components": method.components or self.chosen.fit.factors.components
+        }
+        if self.shaping.smoothness:
+            chosen["smoothness"] = self.shaping.smoothness
+        return method.model_copy(update=chosen)
 
 
 def resolve(
     values: Array,
+    grid: Grid,
     method: options.Trilinear,
     *,
     fewest: int,
@@ -58,25 +53,19 @@ def resolve(
     progress: Progress,
 ) -> Resolution:
     """With `fewest` components if `fixed`, and otherwise with as many more as the data need."""
+    if not isinstance(method, options.Parafac):
+        check_two_ways(method.name, grid)
+    check_size(grid)
+    check_shapes(method, grid)
     most = most_components(values.shape)
     if (asked := max(fewest, method.scan_up_to or 0)) > most:
         raise InvalidInput(
             "too_many_components",
-            f"{asked} components were asked for, and {len(values)} sample(s) of {values.shape[1]} "
-            f"by {values.shape[2]} wavelengths can resolve at most {most}. Ask for fewer, or add "
+            f"{asked} components were asked for, and {len(values)} sample(s) of "
+            f"{dimensions(grid.shape)} points can resolve at most {most}. Ask for fewer, or add "
             "samples.",
         )
     data = observe(values)
-
-    @cache
-    def fit(count: int) -> TrilinearFit:
-        def advance(fraction: float) -> None:
-            progress(1 - 0.8 ** (count - fewest + fraction))
-
-        if not isinstance(method, options.Parafac):
-            return solve(method, values, count, advance)
-        keywords = method.model_dump(include=set(options.Parafac.model_fields) - _SHARED)
-        return fit_observations(data, count, progress=advance, **keywords)
 
     tried: list[Trial] = []
     count, notes = fewest, []
@@ -86,12 +75,22 @@ def resolve(
         )
         count = chosen.fit.factors.components
         notes.append(f"{count} component(s) were chosen: one more would not be a real one.")
+    shaping = shaping_of(method, grid, data, count)
+
+    @cache
+    def fit(count: int) -> TrilinearFit:
+        def advance(fraction: float) -> None:
+            progress(1 - 0.8 ** (count - fewest + fraction))
+
+        if not isinstance(method, options.Parafac):
+            return solve(method, values, count, advance)
+        return fit_observations(
+            data, count, shapes=shaping.shapes, progress=advance, **keywords(method)
+        )
+
     if method.scan_up_to:
         tried = [try_count(data, fit(each)) for each in range(1, method.scan_up_to + 1)]
-    return Resolution(values, data, try_count(data, fit(count)), tried, notes)
-
-
-_SHARED = set(options.Trilinear.model_fields)
+    return Resolution(values, data, try_count(data, fit(count)), tried, shaping, notes)
 
 
 def _least_squares(data: Observations) -> Callable[[int], TrilinearFit]:

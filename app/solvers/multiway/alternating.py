@@ -12,11 +12,12 @@ from itertools import islice
 import numpy as np
 from scipy.linalg.lapack import dsyevd
 
+from app.solvers.multiway.compression import unfolding
 from app.solvers.multiway.gauss_newton import EXACT
 from app.solvers.multiway.imputation import best_on_observed, completed
 from app.solvers.multiway.objective import observe
 from app.solvers.multiway.starts import compressed, raw_starts
-from app.solvers.multiway.trilinear import Factors, TrilinearFit, patterns, unit_columns
+from app.solvers.multiway.trilinear import Factors, Profiles, TrilinearFit, patterns, unit_columns
 from app.solvers.types import EPSILON, Array, Progress, no_progress, part_of
 
 Update = Callable[[Array, Array, Array, float], Array]
@@ -65,7 +66,7 @@ class Alternation:
         runs = [
             self.iterate(
                 full,
-                *core.expand(*start),
+                core.expand(start),
                 tolerance=tolerance,
                 max_iterations=max_iterations,
                 truncation=truncation,
@@ -78,8 +79,7 @@ class Alternation:
     def iterate(
         self,
         values: Array,
-        first: Array,
-        second: Array,
+        start: Profiles,
         *,
         tolerance: float,
         max_iterations: int,
@@ -87,9 +87,8 @@ class Alternation:
         progress: Progress = no_progress,
     ) -> tuple[Factors, int, bool]:
         """From given profiles, in the paper's order: the factors, iterations and convergence."""
-        by_sample, by_first, by_second = (
-            np.moveaxis(values, way, 0).reshape(values.shape[way], -1) for way in range(3)
-        )
+        first, second = start
+        by_sample, by_first, by_second = (unfolding(values, way) for way in range(3))
         total, loss = float(np.vdot(values, values)), np.inf
         scores = self.update(by_sample, first, second, truncation)
         for iteration in range(1, max_iterations + 1):
@@ -101,8 +100,8 @@ class Alternation:
             residual = scores @ patterns(first, second) - by_sample
             previous, loss = loss, float(np.vdot(residual, residual))
             if abs(previous - loss) <= tolerance * loss + EXACT * total:
-                return Factors(scores, first, second), iteration, True
-        return Factors(scores, first, second), max_iterations, False
+                return Factors(scores, (first, second)), iteration, True
+        return Factors(scores, (first, second)), max_iterations, False
 
 
 swanrf = Alternation(swanrf_update)

@@ -1,59 +1,78 @@
-"""The Gauss-Newton step for an array without missing cells or bounds on its profiles.
+"""The Gauss-Newton step for an array without missing cells or constraints on its profiles.
 
-The two profile ways then feel each other only through the n x n products of a step with the
-profiles. Solving for those 2 n² numbers first makes the cost independent of the ways' lengths.
+The profile ways then feel each other only through the n x n products of a step with the
+profiles. Solving for those first, n² to a way, makes the cost independent of the ways' lengths.
 """
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 from scipy.linalg.lapack import dgesv
 
 from app.solvers.multiway.objective import Point
+from app.solvers.multiway.trilinear import other_grams
 from app.solvers.types import Array
 
 
 class CompleteEquations:
     def __init__(self, point: Point) -> None:
-        self.point, count = point, point.first.shape[1]
-        self.grams = np.array(point.profile_grams)
-        self.blocks = self.grams[::-1] * point.score_gram
-        first, second = point.pulls()
-        self.descent = first - point.first @ self.blocks[0], second - point.second @ self.blocks[1]
-        self.right = np.array([self.descent[0].T @ point.first, self.descent[1].T @ point.second])
+        self.profiles, grams, score_gram = point.profiles, point.profile_grams, point.score_gram
+        ways, count = len(grams), len(score_gram)
+        self.grams = np.array(grams)
+        opposite = np.array([other_grams(grams, way) for way in range(ways)])
+        self.blocks = opposite * score_gram
+        self.descents = [
+            pull - self.profiles[way] @ self.blocks[way] for way, pull in enumerate(point.pulls())
+        ]
         self.damping_scale = point.damping_scale()
 
-        # coupling takes both ways' products to the force they put on each way.
-        opposite = self.grams[::-1].reshape(2, -1)
+        # coupling takes all ways' products to the force they put on each way.
+        opposite = opposite.reshape(ways, -1)
         effect = point.score_effect()[:, None]
         self.coupling = (-opposite[:, :, None, None] * (effect * opposite)).reshape(
-            2 * count**2, -1
+            opposite.size, -1
         )
-        rows, columns, pairs = _transposed_pairs(count)
-        self.coupling[rows, columns] += point.score_gram.ravel()[pairs]
+        meetings, third_ways, lengths = _meetings(ways, count)
+        self.coupling.ravel()[meetings] += self.grams[third_ways].prod(axis=1) * score_gram
+        # A profile's length changes nothing, and left free it would make the system singular.
+        self.coupling.ravel()[lengths] += score_gram.diagonal()
 
-    def step(self, damping: float) -> tuple[Array, Array, float] | None:
-        """The steps of both ways and the fall in loss they promise; None if singular."""
-        size, grams = len(self.coupling), self.grams
+    def step(self, damping: float) -> tuple[list[Array], float] | None:
+        """The step of each way and the fall in loss they promise; None if singular."""
+        if (steps := self.solve(damping, self.descents)) is None:
+            return None
+        promised = float(sum(map(np.vdot, steps, self.descents)))
+        return (steps, promised) if promised >= 0 else None
+
+    def solve(self, damping: float, rights: Sequence[Array]) -> list[Array] | None:
+        """For right-hand sides of (points, n) or (z, points, n) in each way; None if singular."""
+        size, grams, ways = len(self.coupling), self.grams, range(len(rights))
         inverses = np.linalg.inv(self.blocks + damping * self.damping_scale)
         response = inverses[:, :, None, :, None] * grams[:, None, :, None, :]
-        system = response.reshape(2, size // 2, -1) @ self.coupling.reshape(2, -1, size)
+        system = response.reshape(len(ways), grams[0].size, -1) @ self.coupling.reshape(
+            len(ways), -1, size
+        )
         system.ravel()[:: size + 1] += 1
-        *_, products, failed = dgesv(system.reshape(size, size), (inverses @ self.right).ravel())
-        forces = (self.coupling @ products).reshape(grams.shape)
-        first = (self.descent[0] - self.point.first @ forces[0].T) @ inverses[0]
-        second = (self.descent[1] - self.point.second @ forces[1].T) @ inverses[1]
-        promised = float(np.vdot(first, self.descent[0]) + np.vdot(second, self.descent[1]))
-        return None if failed or not promised >= 0 else (first, second, promised)
+        pulled = np.array([rights[way].mT @ self.profiles[way] for way in ways])
+        right = inverses @ pulled.swapaxes(0, -3)
+        *_, products, failed = dgesv(system.reshape(size, size), right.reshape(-1, size).T)
+        if failed:
+            return None
+        forces = (products.T @ self.coupling.T).reshape(right.shape).swapaxes(0, -3).mT
+        return [(rights[way] - self.profiles[way] @ forces[way]) @ inverses[way] for way in ways]
 
 
 @cache
-def _transposed_pairs(count: int) -> tuple[Array, Array, Array]:
-    """Where product (n, m) of one way meets product (m, n) of the other."""
-    pairs = np.arange(count**2)
-    transposed = pairs.reshape(count, count).T.ravel()
+def _meetings(ways: int, count: int) -> tuple[Array, Array, Array]:
+    """For each ordered pair of ways: where in the flat coupling product (n, m) of one meets
+    product (m, n) of the other, and which ways are neither. Then where each profile's product with
+    itself is on the diagonal."""
+    products = np.arange(ways * count**2).reshape(ways, count, count)
+    pairs = list(permutations(range(ways), 2))
     return (
-        np.r_[pairs, pairs + count**2],
-        np.r_[transposed + count**2, transposed],
-        np.r_[pairs, pairs],
+        np.array([products[one] * products.size + products[other].T for one, other in pairs]),
+        np.array([[way for way in range(ways) if way not in pair] for pair in pairs], np.intp),
+        products.diagonal(0, 1, 2) * (products.size + 1),
     )

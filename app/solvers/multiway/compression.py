@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg.lapack import dgeqrf, dorgqr, dsyevd
 
+from app.solvers.multiway.trilinear import Profiles
 from app.solvers.types import Array
 
 _LARGEST_EXACT = 28  # above this many rows a few power iterations beat a full eigenproblem
@@ -15,28 +16,37 @@ _POWER_STEPS = 2
 
 @dataclass(frozen=True)
 class Compressed:
-    """values is about core multiplied by `first` and `second`."""
+    """values is about core multiplied by the basis of each way."""
 
     core: Array
-    first: Array
-    second: Array
+    bases: Profiles
 
-    def expand(self, first: Array, second: Array) -> tuple[Array, Array]:
-        return self.first @ first, self.second @ second
+    def expand(self, profiles: Profiles) -> Profiles:
+        return list(map(np.matmul, self.bases, profiles))
+
+
+def unfolding(values: Array, way: int) -> Array:
+    """(the points of one way, all other cells)"""
+    return np.moveaxis(values, way, 0).reshape(values.shape[way], -1)
 
 
 def leading_vectors(matrix: Array, count: int) -> Array:
     """Up to `count` leading left singular vectors. Those of a large matrix are approximate."""
     rows, columns = matrix.shape
     count = min(count, rows, columns)
-    if rows <= max(_LARGEST_EXACT, 2 * (count + _OVERSAMPLING)):
-        return dsyevd(matrix @ matrix.T)[1][:, : -count - 1 : -1]
-    if columns <= _LARGEST_EXACT:
-        return _orthonormal(matrix @ leading_vectors(matrix.T, count))
+    if rows <= max(_LARGEST_EXACT, 2 * (count + _OVERSAMPLING)) or columns <= _LARGEST_EXACT:
+        return exact_leading_vectors(matrix, count)
     basis = _probes(rows, min(count + _OVERSAMPLING, columns))
     for _ in range(_POWER_STEPS):
         basis = _orthonormal(matrix @ (basis.T @ matrix).T)
     return basis @ leading_vectors(basis.T @ matrix, count)
+
+
+def exact_leading_vectors(matrix: Array, count: int) -> Array:
+    """The same without approximation, for a matrix that is short in one direction."""
+    if matrix.shape[0] <= matrix.shape[1]:
+        return dsyevd(matrix @ matrix.T)[1][:, : -count - 1 : -1]
+    return _orthonormal(matrix @ exact_leading_vectors(matrix.T, count))
 
 
 @lru_cache(maxsize=32)
@@ -58,8 +68,11 @@ def pseudo_samples(values: Array, count: int) -> tuple[Array, Array]:
 
 
 def compress(values: Array, size: int) -> Compressed:
-    """Reduces both profile ways of a complete (samples, first, second) array to `size`."""
-    second = leading_vectors(values.reshape(-1, values.shape[2]).T, size)
-    reduced = values @ second
-    first = leading_vectors(reduced.transpose(1, 0, 2).reshape(reduced.shape[1], -1), size)
-    return Compressed(first.T @ reduced, first, second)
+    """Reduces every profile way of a complete (samples, *ways) array to `size`."""
+    bases: list[Array] = []
+    last_first = (0, -1, *range(1, values.ndim - 1))
+    for _ in values.shape[1:]:
+        lines = values.reshape(-1, values.shape[-1])
+        bases.insert(0, leading_vectors(lines.T, size))
+        values = (lines @ bases[0]).reshape(*values.shape[:-1], -1).transpose(last_first)
+    return Compressed(np.ascontiguousarray(values), bases)

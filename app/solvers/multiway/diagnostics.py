@@ -1,4 +1,4 @@
-"""Signs of whether a trilinear fit can be believed."""
+"""Signs of whether a multilinear fit can be believed."""
 
 from collections.abc import Callable
 from itertools import combinations
@@ -6,8 +6,16 @@ from itertools import combinations
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from app.solvers.multiway.objective import UNCONSTRAINED, Observations, Point
-from app.solvers.multiway.trilinear import Factors, congruence, lengths, outer_rows, standardised
+from app.solvers.multiway.objective import UNCONSTRAINED, Observations, Point, observe
+from app.solvers.multiway.trilinear import (
+    Factors,
+    Profiles,
+    congruence,
+    lengths,
+    outer_rows,
+    patterns,
+    standardised,
+)
 from app.solvers.types import Array, Indices
 
 DEGENERATE = -0.85
@@ -18,14 +26,17 @@ FEWEST_TO_SPLIT = 12
 def core_consistency(data: Observations, factors: Factors) -> float:
     """Bro and Kiers' measure: 100 when the least-squares Tucker core of the factors is
     superdiagonal. Cells hidden in all samples are left out of that fit."""
+    if len(factors.profiles) > 2:
+        data, factors = _as_three_ways(data, factors)
     count = factors.components
     factors = standardised(factors)
     sizes = lengths(factors.scores)
     scores, spread = factors.scores / sizes, np.cbrt(sizes / sizes.max())
-    point = Point(data, UNCONSTRAINED, factors.first, factors.second)
+    first, second = factors.profiles
+    point = Point(data, UNCONSTRAINED, factors.profiles)
     point.scores = scores * sizes
-    slices = factors.first.T @ (point.contracted() / sizes[:, None, None]) @ factors.second
-    gram = outer_rows(factors.first).T @ data.weights @ outer_rows(factors.second)
+    slices = first.T @ (point.contracted() / sizes[:, None, None]) @ second
+    gram = outer_rows(first).T @ data.weights @ outer_rows(second)
     gram = gram.reshape((count,) * 4).transpose(0, 2, 1, 3).reshape(count**2, -1)
     core = np.linalg.pinv(scores.T @ scores) @ slices.reshape(count, -1) @ np.linalg.pinv(gram)
     core = core.reshape((count,) * 3) / sizes.max()
@@ -34,11 +45,19 @@ def core_consistency(data: Observations, factors: Factors) -> float:
     return float(100 * (1 - np.vdot(core, core) / count))
 
 
+def _as_three_ways(data: Observations, factors: Factors) -> tuple[Observations, Factors]:
+    """All but the two most distinct ways count as further samples. A way with few points, or with
+    a profile that components share, would otherwise leave the core undetermined."""
+    profiles = factors.profiles
+    order = np.argsort([np.linalg.eigvalsh(congruence(way, way))[0] for way in profiles])
+    *others, first, second = (profiles[way] for way in order)
+    values = data.values().transpose(0, *(order + 1)).reshape(-1, len(first), len(second))
+    return observe(values), Factors(patterns(factors.scores, *others).T, (first, second))
+
+
 def degeneracy(factors: Factors) -> float:
-    """The lowest product of two components' three congruences. Near -1 they cancel each other."""
-    product = np.prod(
-        [congruence(way, way) for way in (factors.scores, factors.first, factors.second)], axis=0
-    )
+    """The lowest product of two components' congruences. Near -1 they cancel each other."""
+    product = np.prod([congruence(way, way) for way in (factors.scores, *factors.profiles)], axis=0)
     return float(product.min())
 
 
@@ -49,11 +68,11 @@ def leverages(scores: Array) -> Array:
     )
 
 
-def matching(found: tuple[Array, Array], first: Array, second: Array) -> tuple[Indices, Array]:
-    """For each given component, its like among those `found`, and their congruences (2, given)."""
-    alike = np.abs([congruence(first, found[0]), congruence(second, found[1])])
-    given, chosen = linear_sum_assignment(alike.prod(axis=0), maximize=True)
-    return chosen, alike[:, given, chosen]
+def matching(found: Profiles, given: Profiles) -> tuple[Indices, Array]:
+    """For each given component, its like among those found, and their congruences (ways, given)."""
+    alike = np.abs(list(map(congruence, given, found)))
+    rows, chosen = linear_sum_assignment(alike.prod(axis=0), maximize=True)
+    return chosen, alike[:, rows, chosen]
 
 
 def split_half(quarters: Indices, fit: Callable[[Indices], Factors]) -> float:
@@ -61,6 +80,6 @@ def split_half(quarters: Indices, fit: Callable[[Indices], Factors]) -> float:
     samples' `quarters`. `fit` takes the rows of a half."""
     halves = [fit(np.flatnonzero(np.isin(quarters, pair))) for pair in combinations(range(4), 2)]
     return min(
-        float(matching((one.first, one.second), other.first, other.second)[1].min())
+        float(matching(one.profiles, other.profiles)[1].min())
         for one, other in zip(halves[:3], halves[:2:-1], strict=True)
     )

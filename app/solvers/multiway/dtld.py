@@ -12,5 +12,5 @@ def dtld(values: Array, components: int, *, progress: Progress = no_progress) ->
     data = observe(completed(values, components))
     progress(0.5)
     core = compressed(data, components)
-    first, second = core.expand(*next(raw_starts(core, components)))
-    return best_on_observed(values, [(Point(data, UNCONSTRAINED, first, second).factors, 0, True)])
+    profiles = core.expand(next(raw_starts(core, components)))
+    return best_on_observed(values, [(Point(data, UNCONSTRAINED, profiles).factors, 0, True)])

@@ -1,4 +1,4 @@
-"""Damped Gauss-Newton descent to the nearest least-squares trilinear fit."""
+"""Damped Gauss-Newton descent to the nearest least-squares multilinear fit."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from app.solvers.multiway.complete_equations import CompleteEquations
 from app.solvers.multiway.normal_equations import NormalEquations
-from app.solvers.multiway.objective import Point
+from app.solvers.multiway.objective import Constraints, Point
 from app.solvers.types import Progress, no_progress
 
 _FIRST_DAMPING = 1e-6
@@ -27,6 +27,12 @@ def negligible(point: Point, tolerance: float) -> float:
     return tolerance * point.loss + EXACT * point.data.total
 
 
+def equations_at(point: Point, constraints: Constraints) -> CompleteEquations | NormalEquations:
+    if point.data.complete and not constraints.on_profiles:
+        return CompleteEquations(point)
+    return NormalEquations(point, constraints)
+
+
 def descend(
     start: Point, *, tolerance: float, max_iterations: int, progress: Progress = no_progress
 ) -> Descent:
@@ -42,18 +48,16 @@ def _improve(point: Point, damping: float, enough: float) -> tuple[Point, float,
     """A better point, the damping to go on with, and whether less than `enough` is left."""
     if point.loss <= enough:
         return point, damping, True
-    bounded = point.constraints.nonnegative_profiles
-    simple = point.data.complete and not bounded
-    equations = CompleteEquations(point) if simple else NormalEquations(point, bounded=bounded)
+    constraints = point.constraints
+    bounded = constraints.on_profiles and any(map(constraints.bounds, range(len(point.profiles))))
+    equations = equations_at(point, constraints)
     growth = 10.0
     while damping < _MOST_DAMPING:
         if (step := equations.step(damping)) is not None:
-            first, second, promised = point.first + step[0], point.second + step[1], step[2]
+            moved, promised = list(map(np.add, point.profiles, step[0])), step[1]
             if promised <= enough and not bounded:
                 return point, damping, True
-            if bounded:
-                first, second = np.maximum(first, 0), np.maximum(second, 0)
-            trial = point.moved_to(first, second)
+            trial = point.moved_to(constraints.clipped(moved) if bounded else moved)
             if bounded or trial.loss > point.loss - 0.25 * promised:
                 trial = trial.swept()  # follows a curved valley, and mends what clipping broke
             gain = point.loss - trial.loss

@@ -1,7 +1,8 @@
 """How much of a residual is smooth structure that the model missed, and how much is noise.
 
 Spectra are smooth and noise is not, so both tests look at the slowest waves of the residual's
-cosine transform.
+cosine transform. A way that is not smooth is taken whole. Where none is, structure is a pattern
+that stands out of the residual's singular values.
 """
 
 from dataclasses import dataclass
@@ -10,11 +11,10 @@ from functools import lru_cache
 import numpy as np
 
 from app.solvers.multiway.gauss_newton import EXACT
-from app.solvers.multiway.objective import Observations, residual_blocks
-from app.solvers.multiway.trilinear import Factors
+from app.solvers.multiway.noise import usual_waves
+from app.solvers.multiway.objective import Model, Observations, residual_blocks
 from app.solvers.types import Array, Mask
 
-_MOST_WAVES = 10
 _SIGNIFICANCE = 4.0
 _PROMINENT = 1.8  # pure noise passes this about once in 300 samples
 NEEDED_RATIO = 4.0
@@ -78,46 +78,85 @@ def is_needed(before: Misfit, after: Misfit, *, plain: float = PLAIN) -> Mask:
 
 
 def measure_misfit(
-    data: Observations, factors: Factors, start: int = 0, *, profile_noise: float = 0.0
+    data: Observations, model: Model, start: int = 0, *, profile_noise: float = 0.0
 ) -> Misfit:
     """Of the samples from row `start` on. `profile_noise` is the variance of noisier samples that
     they share profiles with, whose errors look like structure in a cleaner one."""
     parts = []
-    for rows, residual, observed in residual_blocks(data, factors, start):
+    for rows, residual, observed in residual_blocks(data, model, start):
         signal = np.einsum("kp,kp->k", data.unfolded[rows], data.unfolded[rows])
-        parts.append(vars(misfit_of(residual, observed, signal, profile_noise)).values())
+        misfit = misfit_of(residual, observed, signal, profile_noise, data.slow_waves)
+        parts.append(vars(misfit).values())
     return Misfit(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
 
-def misfit_of(residual: Array, observed: Mask, signal: Array, profile_noise: float = 0.0) -> Misfit:
-    """Of any model's residuals, (samples, first, second), which are zero where not observed."""
-    first, second = (_waves(size) for size in residual.shape[1:])
-    waves, size = len(first) * len(second) // 4, residual[0].size
-    inherited = profile_noise * (len(first) + len(second)) / 4
-    squares = residual * residual
-    total = squares.sum(axis=(1, 2))
-    # Four blocks of waves, of which the first is slow in both ways.
-    blocks = (first @ residual @ second.T).reshape(-1, 2, len(first) // 2, 2, len(second) // 2)
-    blocks = blocks.swapaxes(2, 3).reshape(len(residual), 4, len(first) // 2, -1)
-    strongest = np.linalg.eigvalsh(blocks @ blocks.swapaxes(2, 3))[:, :, -1]
+def misfit_of(
+    residual: Array,
+    observed: Mask,
+    signal: Array,
+    profile_noise: float = 0.0,
+    slow_waves: tuple[int, ...] | None = None,
+) -> Misfit:
+    """Of any model's residuals, (samples, *ways), which are zero where not observed."""
+    slow_waves = slow_waves or tuple(map(usual_waves, residual.shape[1:]))
+    squares = (residual * residual).reshape(len(residual), -1)
+    total, size = squares.sum(axis=1), squares.shape[1]
+    cells = observed.reshape(len(residual), -1).sum(axis=1)
+    blocks = _wave_blocks(residual, slow_waves)
+    inherited = profile_noise * sum(blocks.shape[2:]) / 2
+    blocks = _nearly_square(blocks)
+    powers = np.linalg.eigvalsh(blocks @ blocks.mT)
+    if not any(slow_waves):
+        excess, chance = _beyond_noise(powers[:, 0], blocks.shape[3])
+        chance = np.maximum(chance, 2 * inherited / _SIGNIFICANCE)
+        return Misfit(signal, total, excess, chance, cells, np.zeros(len(total)))
+    waves, strongest = blocks[0, 0].size, powers[:, :, -1]
     slow = (blocks[:, 0] ** 2).sum(axis=(1, 2))
     expected = np.maximum(total - slow, 0) * waves / (size - waves)
     # Noise that sits in a part of the landscape has fewer independent waves.
-    shares = squares / (total[:, None, None] + 1e-300)
-    spread = np.clip((shares * shares).sum(axis=(1, 2)) * size / 3, 1, waves)
+    shares = squares / (total[:, None] + 1e-300)
+    spread = np.clip((shares * shares).sum(axis=1) * size / 3, 1, waves)
     return Misfit(
         signal,
         total,
         slow - expected,
         np.maximum(expected * np.sqrt(2 * spread / waves), inherited / _SIGNIFICANCE),
-        observed.sum(axis=(1, 2)),
+        cells,
         strongest[:, 0] / (np.maximum(strongest[:, 1:].mean(axis=1), inherited) + 1e-300),
     )
 
 
+def _wave_blocks(residual: Array, slow_waves: tuple[int, ...]) -> Array:
+    """(samples, blocks, *ways). Each smooth way is slow in half of the blocks and faster in the
+    others, and the first block is slow in all."""
+    blocks = residual[:, None]
+    for way, count in reversed(list(enumerate(slow_waves, start=2))):
+        if count:
+            waves = blocks.swapaxes(way, -1) @ _waves(blocks.shape[way], 2 * count).T
+            halves = waves[..., :count], waves[..., count:]
+            blocks = np.concatenate(halves, axis=1).swapaxes(way, -1)
+    return blocks
+
+
+def _nearly_square(blocks: Array) -> Array:
+    """Each block as a matrix that is no higher than wide."""
+    heights, size = np.cumprod(blocks.shape[2:]), blocks[0, 0].size
+    height = heights[np.minimum(heights, size // heights).argmax()]
+    matrices = blocks.reshape(*blocks.shape[:2], height, -1)
+    return matrices if height**2 <= size else matrices.mT
+
+
+def _beyond_noise(powers: Array, width: int) -> tuple[Array, Array]:
+    """How far the largest of a matrix's squared singular values is above Marchenko and Pastur's
+    edge, and how far it is by chance."""
+    roots = np.sqrt([powers.shape[1], width])
+    noise = np.maximum(np.median(powers, axis=1), 0) / (width - powers.shape[1] / 3)
+    chance = 1.5 * roots.sum() * np.cbrt((1 / roots).sum())
+    return powers[:, -1] - noise * roots.sum() ** 2, noise * chance
+
+
 @lru_cache(maxsize=16)
-def _waves(size: int) -> Array:
-    """The first rows of the orthonormal cosine transform: the slow ones, and as many again."""
-    count = 2 * min(_MOST_WAVES, size // 2)
+def _waves(size: int, count: int) -> Array:
+    """The first rows of the orthonormal cosine transform."""
     waves = np.cos(np.pi * np.arange(count)[:, None] * (np.arange(size) + 0.5) / size)
     return waves / np.linalg.norm(waves, axis=1, keepdims=True)

@@ -22,3 +22,11 @@ def interpolated(values: Array) -> Array:
     line = low + (high - low) * (at - before) / (after - before)
     filled[missing] = np.where((before < 0) | (after == length), baseline[*rows], line)
     return filled
+
+
+def interpolated_along_best_way(values: Array) -> Array:
+    """For (samples, *ways): along the last way, unless it lacks whole lines that another can
+    bridge, as where scatter hides a cell of an EEM at all times."""
+    missing = np.isnan(values)
+    way = min(range(values.ndim - 1, 0, -1), key=lambda way: missing.all(axis=way).mean())
+    return np.moveaxis(interpolated(np.moveaxis(values, way, -1)), -1, way)

@@ -1,14 +1,25 @@
-"""The least-squares loss of a trilinear model over the observed cells. Nothing is imputed."""
+"""The least-squares loss of a multilinear model over the observed cells. Nothing is imputed."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from typing import Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from app.solvers.least_squares import nonnegative_rows, restricted_inverse, solve_rows
-from app.solvers.multiway.noise import noise_levels
-from app.solvers.multiway.trilinear import Factors, outer_rows, patterns, unit_columns
+from app.solvers.multiway.noise import noise_levels, slow_waves
+from app.solvers.multiway.shapes import Shape
+from app.solvers.multiway.trilinear import (
+    Factors,
+    Profiles,
+    along,
+    outer_rows,
+    patterns,
+    unit_columns,
+    weighted_grams,
+)
 from app.solvers.types import Array, Mask
 
 # A profile point seen only where the other profile is near zero would grow without bound to fit
@@ -24,10 +35,23 @@ class Constraints:
     nonnegative_scores: bool = False
     present: Mask | None = None
     """(samples, components): False holds that score at zero."""
+    shapes: Mapping[int, Shape] = field(default_factory=dict)
+    """By the position of a profile way."""
 
     @property
     def bind(self) -> bool:
-        return self.nonnegative_profiles or self.nonnegative_scores or self.present is not None
+        return self.on_profiles or self.nonnegative_scores or self.present is not None
+
+    @property
+    def on_profiles(self) -> bool:
+        return self.nonnegative_profiles or bool(self.shapes)
+
+    def bounds(self, way: int) -> bool:
+        """Whether a way's profiles stay at or above zero."""
+        return self.nonnegative_profiles or (way in self.shapes and self.shapes[way].unimodal)
+
+    def clipped(self, profiles: Profiles) -> Profiles:
+        return [np.maximum(p, 0) if self.bounds(way) else p for way, p in enumerate(profiles)]
 
 
 UNCONSTRAINED = Constraints()
@@ -35,12 +59,12 @@ UNCONSTRAINED = Constraints()
 
 @dataclass(frozen=True)
 class Observations:
-    """An array of (samples, first, second), split into what its samples share and what not."""
+    """An array of (samples, *ways), split into what its samples share and what not."""
 
     unfolded: Array
     """(samples, cells), zero where missing."""
     weights: Array
-    """(first, second): one, or about zero where no sample is observed."""
+    """(*ways): one, or about zero where no sample is observed."""
     holes: csr_array | None
     """(samples, cells): the cells that a sample lacks although others have them."""
     total: float
@@ -49,6 +73,25 @@ class Observations:
     @property
     def seen(self) -> Mask:
         return self.weights == 1
+
+    @property
+    def cells(self) -> int:
+        """How many were observed."""
+        lacking = 0 if self.holes is None else self.holes.nnz
+        return len(self.unfolded) * int(self.seen.sum()) - lacking
+
+    @cached_property
+    def slow_waves(self) -> tuple[int, ...]:
+        """How smooth the brightest sample is along each way."""
+        row = int(np.vecdot(self.unfolded, self.unfolded).argmax())
+        return slow_waves(self.values(slice(row, row + 1))[0])
+
+    def values(self, rows: slice = slice(None)) -> Array:
+        """Some samples as they were given, with NaN where missing."""
+        values = np.where(self.seen.ravel(), self.unfolded[rows], np.nan)
+        if self.holes is not None:
+            values[self.holes[rows].nonzero()] = np.nan
+        return values.reshape(-1, *self.weights.shape)
 
 
 def observe(values: Array, *, overwrite: bool = False) -> Observations:
@@ -70,15 +113,21 @@ def observe(values: Array, *, overwrite: bool = False) -> Observations:
     return Observations(unfolded, weights, holes, total, complete=False)
 
 
+class Model(Protocol):
+    def unfolded(self) -> tuple[Array, Array]:
+        """Two matrices whose product is the model's (samples, cells)."""
+
+
 def residual_blocks(
-    data: Observations, factors: Factors, start: int = 0
+    data: Observations, model: Model, start: int = 0
 ) -> Iterator[tuple[slice, Array, Mask]]:
     """Some samples at a time: their rows, their residuals (zero where missing), and their masks."""
-    basis, seen, shape = factors.patterns(), data.seen.ravel(), (-1, *data.weights.shape)
+    scores, basis = model.unfolded()
+    seen, shape = data.seen.ravel(), (-1, *data.weights.shape)
     step = _CELLS_AT_ONCE // seen.size + 1
     for first in range(start, len(data.unfolded), step):
         rows = slice(first, min(first + step, len(data.unfolded)))
-        residual = data.unfolded[rows] - factors.scores[rows] @ basis
+        residual = data.unfolded[rows] - scores[rows] @ basis
         observed = np.broadcast_to(seen, residual.shape)
         if data.holes is not None:
             observed = observed & (data.holes[rows].toarray() == 0)
@@ -87,8 +136,8 @@ def residual_blocks(
         yield rows, residual.reshape(shape), observed.reshape(shape)
 
 
-def residual_sum_of_squares(data: Observations, factors: Factors) -> float:
-    return sum(float(np.vdot(block, block)) for _, block, _ in residual_blocks(data, factors))
+def residual_sum_of_squares(data: Observations, model: Model) -> float:
+    return sum(float(np.vdot(block, block)) for _, block, _ in residual_blocks(data, model))
 
 
 class Point:
@@ -98,17 +147,16 @@ class Point:
         self,
         data: Observations,
         constraints: Constraints,
-        first: Array,
-        second: Array,
+        profiles: Profiles,
         guess: Array | None = None,
     ) -> None:
         self.data, self.constraints = data, constraints
-        self.first, self.second = unit_columns(first), unit_columns(second)
-        count = first.shape[1]
-        self.patterns = patterns(self.first, self.second)
-        self.profile_grams = self.first.T @ self.first, self.second.T @ self.second
+        self.profiles = [unit_columns(each) for each in profiles]
+        self.patterns = patterns(*self.profiles)
+        count = len(self.patterns)
+        self.profile_grams = [each.T @ each for each in self.profiles]
         if data.complete:
-            self.shared_gram = self.profile_grams[0] * self.profile_grams[1]
+            self.shared_gram = reduce(np.multiply, self.profile_grams)
         else:
             self.shared_gram = self.patterns * data.weights.ravel() @ self.patterns.T
         self.gram = self.shared_gram
@@ -129,13 +177,15 @@ class Point:
         else:
             fitted = np.vdot(outer_rows(self.scores), self.gram)
         self.loss = max(data.total - float(2 * np.vdot(self.scores, right) - fitted), 0.0)
+        for way, shape in constraints.shapes.items():
+            self.loss += shape.cost(self.profiles[way])
 
     @property
     def factors(self) -> Factors:
-        return Factors(self.scores, self.first, self.second)
+        return Factors(self.scores, self.profiles)
 
-    def moved_to(self, first: Array, second: Array) -> "Point":
-        return Point(self.data, self.constraints, first, second, self.scores)
+    def moved_to(self, profiles: Profiles) -> "Point":
+        return Point(self.data, self.constraints, profiles, self.scores)
 
     def damping_scale(self) -> Array:
         """Damps a faint component less than a strong one, but more than in proportion."""
@@ -152,13 +202,13 @@ class Point:
             effect = effect.reshape((count,) * 4).transpose(0, 2, 1, 3)
         return effect.reshape(count**2, -1)
 
-    def pulls(self) -> tuple[Array, Array]:
-        """The right-hand sides of the least-squares problems of both profile ways."""
+    def pulls(self) -> list[Array]:
+        """The right-hand sides of the least-squares problem of each profile way."""
         data = self.contracted()
-        return (data @ self.second.T[:, :, None])[:, :, 0].T, (self.first.T[:, None] @ data)[:, 0].T
+        return [along(data, self.profiles, way) for way in range(len(self.profiles))]
 
     def contracted(self) -> Array:
-        """The data summed over samples with each component's scores: (n, first, second).
+        """The data summed over samples with each component's scores: (n, *ways).
 
         Holes take the model's value, which leaves them no residual and so no influence.
         """
@@ -171,21 +221,23 @@ class Point:
 
     def swept(self) -> "Point":
         """The point after one pass of alternating least squares."""
-        weights, data = self.data.weights, self.contracted()
-        score_gram = self.score_gram
-        profiles = [self.first, self.second]
-        for way in (0, 1):
-            other = profiles[1 - way]
-            if self.data.complete:
-                grams = (other.T @ other) * score_gram
-            else:
-                grams = (weights @ outer_rows(other)).reshape(-1, *score_gram.shape) * score_gram
-            right = (data @ other.T[:, :, None])[:, :, 0].T
-            if self.constraints.nonnegative_profiles:
-                solved = nonnegative_rows(grams, right, guess=profiles[way])
+        data, profiles, constraints = self.contracted(), list(self.profiles), self.constraints
+        for way, own in enumerate(self.profiles):
+            grams = way_grams(self.data, profiles, way) * self.score_gram
+            right, bounded = along(data, profiles, way), constraints.bounds(way)
+            if way in constraints.shapes:
+                solved = constraints.shapes[way].improved(own, grams, right, bounded=bounded)
+            elif bounded:
+                solved = nonnegative_rows(grams, right, guess=own)
             else:
                 solved = solve_rows(grams, right)
             # A component that vanished keeps its profile, so that it can come back.
-            profiles[way] = np.where(solved.any(axis=0), solved, profiles[way])
-            weights, data = weights.T, data.transpose(0, 2, 1)
-        return self.moved_to(*profiles)
+            profiles[way] = np.where(solved.any(axis=0), solved, own)
+        return self.moved_to(profiles)
+
+
+def way_grams(data: Observations, profiles: Profiles, way: int) -> Array:
+    """The Gram matrix of the other ways' patterns; one for each point where cells are missing."""
+    if not data.complete:
+        return weighted_grams(data.weights, profiles, way)
+    return reduce(np.multiply, [each.T @ each for at, each in enumerate(profiles) if at != way])

@@ -1,14 +1,13 @@
-"""PARAFAC: the least-squares trilinear model, with missing cells and non-negativity.
+"""PARAFAC: the least-squares multilinear model, with missing cells and constraints.
 
 Every start is first fitted to a compressed core, and only those that end somewhere new
 are finished on the whole array.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import Any
-
-import numpy as np
 
 from app.solvers.multiway.diagnostics import matching
 from app.solvers.multiway.gauss_newton import Descent, descend, negligible
@@ -19,6 +18,7 @@ from app.solvers.multiway.objective import (
     observe,
     residual_sum_of_squares,
 )
+from app.solvers.multiway.shapes import Shape
 from app.solvers.multiway.starts import compressed, fit_core, raw_starts
 from app.solvers.multiway.trilinear import Factors, Profiles, TrilinearFit, largest_first, upright
 from app.solvers.types import Array, Progress, no_progress, part_of
@@ -29,7 +29,7 @@ _SMALL = 50_000  # cells; a step on so few costs little more than one on the cor
 
 
 def parafac(values: Array, components: int, **options: Any) -> TrilinearFit:
-    """Fits (samples, first, second), in which NaN is missing. See `fit_observations`."""
+    """Fits (samples, *ways), in which NaN is missing. See `fit_observations`."""
     return fit_observations(observe(values), components, **options)
 
 
@@ -38,6 +38,7 @@ def fit_observations(
     components: int,
     *,
     nonnegative: bool = False,
+    shapes: Mapping[int, Shape] | None = None,
     starts: int = 4,
     seed: int = 0,
     tolerance: float = 1e-6,
@@ -49,31 +50,31 @@ def fit_observations(
 
     A `guide` is an earlier fit to these samples, which fills their missing cells for the starts.
     """
-    constraints = Constraints(nonnegative_profiles=nonnegative, nonnegative_scores=nonnegative)
+    constraints = Constraints(nonnegative, nonnegative, shapes=shapes or {})
     core = compressed(data, components, guide)
     raw = raw_starts(core, components, seed=seed)
-    on_core = not (data.complete and not nonnegative and data.unfolded.size < _SMALL)
+    on_core = not (data.complete and not constraints.bind and data.unfolded.size < _SMALL)
     ends: list[Descent] = []
     finished: list[tuple[Profiles, Descent]] = []
     for index, start in enumerate(islice(raw, starts)):
         if index == 1 and not data.complete:
             core = compressed(data, components, ends[0].point.factors)
-        profiles, spent = fit_core(core, start) if on_core or index else (core.expand(*start), 0)
+        profiles, spent = fit_core(core, start) if on_core or index else (core.expand(start), 0)
         if (end := next((e for known, e in finished if _is_same(profiles, known)), None)) is None:
             end = descend(
-                feasible_point(data, constraints, *profiles),
+                feasible_point(data, constraints, profiles),
                 tolerance=tolerance,
                 max_iterations=max_iterations,
                 progress=part_of(progress, index, starts),
             )
             end = replace(end, iterations=end.iterations + spent)
-            finished += [(profiles, end), ((end.point.first, end.point.second), end)]
+            finished += [(profiles, end), (end.point.profiles, end)]
         ends.append(end)
     best = min(ends, key=lambda end: end.point.loss)
     point = best.point
     factors = largest_first(point.factors)
-    # The loss is a difference of large sums, and counts the pull on hidden cells.
-    precise = data.complete and point.loss > 1e-6 * data.total
+    # The loss is a difference of large sums, and counts penalties and the pull on hidden cells.
+    precise = data.complete and not shapes and point.loss > 1e-6 * data.total
     limit = point.loss + negligible(point, _SAME_LOSS)
     return TrilinearFit(
         factors,
@@ -85,15 +86,13 @@ def fit_observations(
     )
 
 
-def feasible_point(
-    data: Observations, constraints: Constraints, first: Array, second: Array
-) -> Point:
+def feasible_point(data: Observations, constraints: Constraints, profiles: Profiles) -> Point:
     """A start at the given profiles. A sweep mends what bounds or missing cells change."""
-    if constraints.nonnegative_profiles:
-        first, second = (np.maximum(each * upright(each), 0) for each in (first, second))
-    point = Point(data, constraints, first, second)
+    if constraints.on_profiles:
+        profiles = constraints.clipped([each * upright(each) for each in profiles])
+    point = Point(data, constraints, profiles)
     return point if data.complete and not constraints.bind else point.swept()
 
 
 def _is_same(profiles: Profiles, other: Profiles) -> bool:
-    return bool(matching(profiles, *other)[1].prod(axis=0).min() > _SAME_PROFILES)
+    return bool(matching(profiles, other)[1].prod(axis=0).min() > _SAME_PROFILES)

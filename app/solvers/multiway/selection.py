@@ -8,7 +8,8 @@ import numpy as np
 from app.solvers.multiway.diagnostics import DEGENERATE, degeneracy
 from app.solvers.multiway.misfit import BLEMISH, NEEDED_RATIO, Misfit, is_needed, measure_misfit
 from app.solvers.multiway.objective import Observations
-from app.solvers.multiway.trilinear import TrilinearFit, congruence
+from app.solvers.multiway.starts import room_in
+from app.solvers.multiway.trilinear import Profiles, TrilinearFit, congruence
 from app.solvers.types import Array
 
 _PATIENCE = 2
@@ -26,8 +27,8 @@ def try_count(data: Observations, fit: TrilinearFit) -> Trial:
 
 
 def most_components(shape: tuple[int, ...]) -> int:
-    """The most that can be unique and have a direct solution. One sample resolves only one."""
-    return min(shape[1:]) if shape[0] > 1 else 1
+    """The most that can be unique and have a direct solution. One matrix resolves only one."""
+    return room_in(shape[1:]) if shape[0] > 1 or len(shape) > 3 else 1
 
 
 def choose_components(
@@ -67,9 +68,11 @@ def _is_distinct(fit: TrilinearFit) -> bool:
     return (
         fit.converged
         and degeneracy(factors) > DEGENERATE
-        and all(_closest(way) < _SAME_SHAPE for way in (factors.first, factors.second))
+        and _closest(factors.profiles) < _SAME_SHAPE
     )
 
 
-def _closest(profiles: Array) -> float:
-    return float(np.abs(np.triu(congruence(profiles, profiles), 1)).max())
+def _closest(profiles: Profiles) -> float:
+    """How alike the two likest components are. They must differ in two ways to be told apart."""
+    alike = np.abs([np.triu(congruence(way, way), 1) for way in profiles])
+    return float(np.sort(alike, axis=0)[1].max())

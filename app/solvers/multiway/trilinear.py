@@ -1,26 +1,23 @@
-"""The trilinear model: values[k, i, j] = sum over n of scores[k, n] first[i, n] second[j, n].
+"""The trilinear model, values[k, i, j] = sum over n of scores[k, n] first[i, n] second[j, n], and
+its like with more ways. For EEMs `first` is excitation and `second` is emission."""
 
-For EEMs `first` is excitation and `second` is emission.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from app.solvers.types import Array
 
-Profiles = tuple[Array, Array]
-"""Of the first and the second way."""
+Profiles = Sequence[Array]
+"""(points, components) for each way of a sample. There are two or more."""
 
 
 @dataclass(frozen=True)
 class Factors:
     scores: Array
     """(samples, components)"""
-    first: Array
-    """(first way, components)"""
-    second: Array
-    """(second way, components)"""
+    profiles: Profiles
 
     @property
     def components(self) -> int:
@@ -28,15 +25,16 @@ class Factors:
 
     def patterns(self) -> Array:
         """Each component's spectrum at unit score, unfolded: (components, cells)."""
-        return patterns(self.first, self.second)
+        return patterns(*self.profiles)
+
+    def unfolded(self) -> tuple[Array, Array]:
+        return self.scores, self.patterns()
 
     def reconstruct(self) -> Array:
-        return (self.scores @ self.patterns()).reshape(-1, len(self.first), len(self.second))
+        return (self.scores @ self.patterns()).reshape(-1, *map(len, self.profiles))
 
     def take(self, components: Array) -> "Factors":
-        return Factors(
-            self.scores[:, components], self.first[:, components], self.second[:, components]
-        )
+        return Factors(self.scores[:, components], columns(self.profiles, components))
 
 
 @dataclass(frozen=True)
@@ -51,9 +49,53 @@ class TrilinearFit:
     """How many starts reached this fit."""
 
 
-def patterns(first: Array, second: Array) -> Array:
-    """The transposed Khatri-Rao product, (components, first way x second way)."""
-    return (first.T[:, :, None] * second.T[:, None, :]).reshape(first.shape[1], -1)
+def patterns(first: Array, *others: Array) -> Array:
+    """The transposed Khatri-Rao product, (components, cells)."""
+    product = first.T
+    for way in others:
+        product = (product[:, :, None] * way.T[:, None, :]).reshape(len(product), -1)
+    return product
+
+
+def columns(profiles: Profiles, components: Array | slice) -> Profiles:
+    return [way[:, components] for way in profiles]
+
+
+def other_grams(grams: Sequence[Array], way: int) -> Array:
+    """From each way's Gram matrix, that of the patterns which the ways but one make."""
+    return reduce(np.multiply, [*grams[:way], *grams[way + 1 :]])
+
+
+def weighted_grams(weights: Array, profiles: Profiles, *kept: int) -> Array:
+    """The same with a weight for each cell, and so one for each point of the `kept` ways:
+    (*points, n, n), or (*points, 1, 1) where no way is left."""
+    others = [way for way in range(len(profiles)) if way not in kept]
+    weights = weights.transpose(*kept, *others)
+    if not others:
+        return weights[..., None, None]
+    rest = patterns(*(profiles[way] for way in others))
+    grams = weights.reshape(-1, rest.shape[1]) @ outer_rows(rest.T)
+    return grams.reshape(*weights.shape[: len(kept)], len(rest), len(rest))
+
+
+def along(landscapes: Array, profiles: Profiles, way: int) -> Array:
+    """One landscape for each component, summed with its profiles of the other ways: (points, n)."""
+    count = len(landscapes)
+    for later in profiles[:way:-1]:
+        landscapes = landscapes.reshape(count, -1, len(later)) @ later.T[:, :, None]
+    for earlier in profiles[:way]:
+        landscapes = earlier.T[:, None] @ landscapes.reshape(count, len(earlier), -1)
+    return landscapes.reshape(count, -1).T
+
+
+def rank_one(landscape: Array) -> Profiles:
+    """The profiles of the strongest pattern in an array, split off one way after another."""
+    profiles, rest = [], landscape
+    for size in landscape.shape[:-1]:
+        left, _, right = np.linalg.svd(rest.reshape(size, -1), full_matrices=False)
+        profiles.append(left[:, :1])
+        rest = right[:1]
+    return [*profiles, rest.T]
 
 
 def outer_rows(matrix: Array) -> Array:
@@ -77,8 +119,11 @@ def upright(profiles: Array) -> Array:
 
 def standardised(factors: Factors) -> Factors:
     """The same model with upright profiles of unit length; the scores take size and sign."""
-    first, second = (lengths(each) * upright(each) for each in (factors.first, factors.second))
-    return Factors(factors.scores * first * second, factors.first / first, factors.second / second)
+    sizes = [lengths(each) * upright(each) for each in factors.profiles]
+    return Factors(
+        reduce(np.multiply, sizes, factors.scores),
+        [each / size for each, size in zip(factors.profiles, sizes, strict=True)],
+    )
 
 
 def largest_first(factors: Factors) -> Factors:

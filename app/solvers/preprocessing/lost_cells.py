@@ -1,4 +1,4 @@
-"""Cells of an EEM that hold a number which is no measurement."""
+"""Cells of a landscape that hold a number which is no measurement."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _FEWEST_PADDED = 3
 
 
 def flat_top(values: Array) -> float | None:
-    """The level at which a detector clipped some of (samples, excitation, emission), if any.
+    """The level at which a detector clipped some of (samples, *ways), if any.
 
     Counts can tie by chance, so the top must be far commoner than the values just below it.
     """
@@ -20,7 +20,7 @@ def flat_top(values: Array) -> float | None:
         if _FEWEST_CLIPPED <= (count := at_top.sum()) < at_top.size / 2:
             below = np.unique(landscape[landscape < top], return_counts=True)[1][-10:]
             if (
-                (at_top[:, 1:] & at_top[:, :-1]).any()
+                (at_top[..., 1:] & at_top[..., :-1]).any()
                 and len(below) == 10
                 and count > 3 * below.mean()
             ):
@@ -30,9 +30,9 @@ def flat_top(values: Array) -> float | None:
     return highest if highest in levels else None
 
 
-def lost_cells(values: Array, saturation: float | None) -> Mask:
-    """Those at the saturation level, and exact zeros that pad out the end of a scan's range."""
-    lost = np.zeros(values.shape, bool) if saturation is None else values >= saturation
+def padding(values: Array) -> Mask:
+    """In (samples, excitation, emission): exact zeros that pad out the end of a scan's range."""
+    lost = np.zeros(values.shape, bool)
     for row in np.flatnonzero(~values[:, :, -_FEWEST_PADDED:].any(axis=(1, 2))):
         live = np.flatnonzero(values[row].any(axis=0))
         # Whole counts fade to zero cell by cell; padding starts all at once.

@@ -13,7 +13,7 @@ from app.solvers.second_order.consensus import consensus
 from app.solvers.second_order.ladder import Search, climb
 from app.solvers.second_order.readings import Readings, concentrations, profile_match, read
 from app.solvers.second_order.reference import Reference
-from app.solvers.second_order.weighting import sample_weights
+from app.solvers.second_order.weighting import sample_weights, weighted
 from app.solvers.types import Array, Indices, Progress, no_progress
 
 Solver = Callable[[Array, int], TrilinearFit]
@@ -31,7 +31,7 @@ def read_batch(
     solver: Solver | None = None,
     progress: Progress = no_progress,
 ) -> tuple[Readings, Indices]:
-    """The readings of (samples, first, second), and which samples were fitted alone.
+    """The readings of (samples, *ways), and which samples were fitted alone.
 
     The least-squares fits choose the components and give the errors. Another `solver` then gives
     the values, and its distance from least squares joins their variance.
@@ -81,18 +81,18 @@ def _read_together(
     # A cell is of use only where standards and unknowns can be compared.
     stacked[:, np.isnan(reference.samples[0]) | np.isnan(own).all(axis=0)] = np.nan
     weights = sample_weights(own)
-    own *= weights[:, None, None]
+    weighted(own, weights, out=own)
     data = observe(stacked, overwrite=solver is None)
     ladder = climb(data, reference, search)
     readings = consensus(ladder, partial(read, reference=reference, weights=weights))
     if solver is None:
         return readings
-    fit = solver(stacked, reference.first.shape[1] + int(np.median(readings.interferents)))
+    fit = solver(stacked, reference.count + int(np.median(readings.interferents)))
     factors = fit.factors
-    matched = matching((factors.first, factors.second), reference.first, reference.second)[0]
+    matched = matching(factors.profiles, reference.profiles)[0]
     factors = factors.take(matched[reference.components])
     value = concentrations(reference, factors.scores, weights)[0]
-    match = profile_match(reference, factors.first, factors.second, data.seen)
+    match = profile_match(reference, factors.profiles, data.seen)
     return replace(
         readings,
         value=value,

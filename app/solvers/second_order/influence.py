@@ -3,16 +3,19 @@
 To first order a score is a weighted sum of the sample's cells. Those weights, its net analyte
 signal, follow from the Gauss-Newton equations. For a lone sample they give Olivieri and Faber's
 sensitivity; in a batch they also credit what the other samples reveal about the interferents.
+Constraints on the profiles are not credited.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import rfft2
+from scipy.fft import rfftn
 
 from app.solvers.least_squares import restricted_inverse
-from app.solvers.multiway.normal_equations import NormalEquations
-from app.solvers.multiway.objective import Point, residual_blocks
+from app.solvers.multiway.gauss_newton import equations_at
+from app.solvers.multiway.objective import UNCONSTRAINED, Point, residual_blocks, way_grams
+from app.solvers.multiway.trilinear import other_grams, patterns
 from app.solvers.types import Array
 
 _DAMPINGS = (1e-11, 1e-8, 1e-5)
@@ -21,6 +24,7 @@ _WEAK_SELECTIVITY = 0.2
 # scores' errors are about twice what the residual's texture alone implies.
 _ABSORBED = 4.0
 _CHANCE_TEXTURE = 2.0
+_FEWEST_WAVES = 4  # along a way, for its noise to be told from its signal
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,14 @@ def score_errors(point: Point, components: Array, *, start: int, baselines: Arra
     leverage = point.scores[:, None, :, None] * inverse[:, components, None, :]
     leverage = leverage.reshape(len(inverse), len(components), -1)
     contrast = leverage[start:] - np.einsum("kal,laz->kaz", baselines, leverage[:start])
-    first, second, products = _profile_responses(point)
+    responses, products = _profile_responses(point)
     moved_products = contrast @ products
     total = inverse[start:, components, components] + (moved_products * contrast).sum(axis=2)
 
     # The profiles that one sample's residual has paid for: shared ones are paid for by all.
     own_count = 0 if point.free is None else int((~point.free[0]).sum())
     free_profiles = own_count / (len(inverse) - start) + (count - own_count) / len(inverse)
+    smooth = (np.array(point.data.slow_waves) >= _FEWEST_WAVES).tolist()
     parts = []
     for rows, residual, observed in residual_blocks(point.data, point.factors, start):
         at = slice(rows.start - start, rows.stop - start)
@@ -68,19 +73,21 @@ def score_errors(point: Point, components: Array, *, start: int, baselines: Arra
             :, :, 0
         ]
         on_patterns = inverse[rows][:, components] + shifted @ inverse[rows]
-        moved_first, moved_second = (
-            np.einsum("inz,kaz->kain", way, contrast[at], optimize=True) for way in (first, second)
-        )
-        net = (point.first * on_patterns[:, :, None] - moved_first * scores) @ point.second.T
-        net -= (point.first * scores) @ moved_second.swapaxes(2, 3)
-        parts.append(_own_errors(net, residual[:, None], observed[:, None], free_profiles))
-    return _score_errors(total, *(np.concatenate(each) for each in zip(*parts, strict=True)))
+        changes = [-np.tensordot(contrast[at], way, axes=1) * scores for way in responses]
+        changes[0] += point.profiles[0] * on_patterns[:, :, None]
+        net = _changed_landscapes(point, changes)
+        parts.append(_own_errors(net, residual[:, None], observed[:, None], free_profiles, smooth))
+    own, level, colour, noise_share = (np.concatenate(each) for each in zip(*parts, strict=True))
+    if own_count and not all(smooth):
+        noise_share = np.maximum(noise_share, _chance_difference(point, components, own_count))
+    return _score_errors(total, own, level, colour, noise_share)
 
 
 def lone_errors(net: Array, residual: Array, observed: Array, profiles: float) -> ScoreErrors:
     """For one sample whose residual has paid for so many pairs of profiles, from the net signals
     of unit patterns, (components, first, second)."""
-    own, *rest = _own_errors(net[None], residual[None, None], observed[None, None], profiles)
+    one = net[None], residual[None, None], observed[None, None]
+    own, *rest = _own_errors(*one, profiles, [size >= 2 * _FEWEST_WAVES for size in net.shape[1:]])
     return _score_errors(own, own, *rest)
 
 
@@ -107,61 +114,90 @@ def score_variances(point: Point, components: Array) -> Array:
             len(residual), -1, *residual.shape[1:]
         )
         own, level, colour, _ = _own_errors(
-            net, residual[:, None], observed[:, None], count / len(inverse)
+            net, residual[:, None], observed[:, None], count / len(inverse), smooth=()
         )
         parts.append(own * level * colour)
     return np.concatenate(parts)
 
 
-def _profile_responses(point: Point) -> tuple[Array, Array, Array]:
-    """How both profile ways, (points, n, n²), and the patterns' products, (n², n²), respond."""
+def _profile_responses(point: Point) -> tuple[list[Array], Array]:
+    """How each profile way, (n², points, n), and the patterns' products, (n², n²), respond."""
     count = point.scores.shape[1]
-    equations = NormalEquations(point, bounded=False)
-    directions = np.eye(count**2).reshape(count, count, -1)
-    right = equations.short.coupling(directions), equations.long.coupling(directions)
+    equations, rights = equations_at(point, UNCONSTRAINED), []
+    for way, profiles in enumerate(point.profiles):
+        overlap = way_grams(point.data, point.profiles, way) * profiles[:, None, :]
+        right = overlap.transpose(1, 2, 0)[..., None] * np.eye(count)[:, None, None]
+        rights.append(right.reshape(count**2, *profiles.shape))
     for damping in _DAMPINGS:
-        if (steps := equations.solve(damping, right)) is not None:
+        if (steps := equations.solve(damping, rights)) is not None:
             break
     else:
-        steps = right[0] * np.nan, right[1] * np.nan
-    products = np.tensordot(np.concatenate(right), np.concatenate(steps), axes=((0, 1), (0, 1)))
-    first, second = steps[::-1] if equations.swapped else steps
-    return first, second, products
+        steps = [each * np.nan for each in rights]
+    right, step = (np.concatenate(each, axis=1).reshape(count**2, -1) for each in (rights, steps))
+    return steps, right @ step.T
 
 
-def _own_errors(net: Array, residual: Array, observed: Array, profiles: float) -> tuple[Array, ...]:
+def _changed_landscapes(point: Point, changes: Sequence[Array]) -> Array:
+    """What changes of each way's profiles, (samples, asked for, points, n), add up to."""
+    total = np.zeros((*changes[0].shape[:2], *point.data.weights.shape))
+    for way, change in enumerate(changes):
+        others = [each for at, each in enumerate(point.profiles) if at != way]
+        view = np.moveaxis(total, 2 + way, 2)
+        view += (change @ patterns(*others)).reshape(view.shape)
+    return total
+
+
+def _chance_difference(point: Point, components: Array, interferents: int) -> Array:
+    """How much of what tells each analyte from its likest interferent could be noise in the
+    profiles. They must differ in two ways. This needs no way to be smooth."""
+    noise, grams = point.loss / point.data.cells, point.profile_grams
+    shares = []
+    for way, profiles in enumerate(point.profiles):
+        inverse = restricted_inverse(other_grams(grams, way) * point.score_gram, None)
+        errors = noise * (len(profiles) - 1) * inverse.diagonal()
+        apart = np.maximum(1 - grams[way][components, -interferents:] ** 2, 1e-15)
+        shares.append((errors[components, None] + errors[-interferents:]) / apart)
+    return np.minimum(np.sort(shares, axis=0)[1].max(axis=1), 1)
+
+
+def _own_errors(
+    net: Array, residual: Array, observed: Array, profiles: float, smooth: Sequence[bool]
+) -> tuple[Array, ...]:
     """The net signal's squared length; the noise variance where it lies; how many times more
-    the residual would move the score than white noise of that size; its own share of noise."""
-    cells = (-2, -1)
-    noise_share = np.maximum(*(_white_share(net, observed, axis) for axis in cells))
+    the residual would move the score than white noise of that size; its own share of noise, as
+    the `smooth` ways show it."""
+    cells = tuple(range(2, net.ndim))
+    shares = [_white_share(net, observed, way) for way, is_so in enumerate(smooth, 2) if is_so]
+    noise_share = np.max([np.zeros(net.shape[:2]), *shares], axis=0)
     net = net * observed
     squares, residual_squares = net * net, residual * residual
     own = squares.sum(axis=cells) + 1e-300
     seen = observed.sum(axis=cells)
-    fitted = np.minimum(profiles * sum(net.shape[-2:]), seen / 2)
+    fitted = np.minimum(profiles * sum(net.shape[2:]), seen / 2)
     level = (squares * residual_squares).sum(axis=cells) / own * seen / np.maximum(seen - fitted, 1)
     # Sliding the residual under the net signal shows what an error of its texture does.
-    power, residual_power = (np.abs(rfft2(each)) ** 2 for each in (net, residual))
+    power, residual_power = (np.abs(rfftn(each, axes=cells)) ** 2 for each in (net, residual))
     slid = (power * residual_power).sum(axis=cells) / (
         power.sum(axis=cells) * residual_squares.sum(axis=cells) + 1e-300
     )
-    correlated = _correlation_length(residual, -1) * _correlation_length(residual, -2)
+    correlated = np.prod([_correlation_length(residual, axis) for axis in cells], axis=0)
     colour = correlated + _ABSORBED * np.maximum(slid - _CHANCE_TEXTURE * correlated, 0)
     return own, level, colour, noise_share
 
 
 def _correlation_length(residual: Array, axis: int) -> Array:
     """In cells, from the correlation of neighbours."""
-    along = np.moveaxis(residual, axis, -1)
-    neighbours = (along[..., 1:] * along[..., :-1]).sum(axis=(-2, -1))
-    correlation = neighbours / ((along * along).sum(axis=(-2, -1)) + 1e-300)
-    return 1 + 2 * np.maximum(correlation, 0)
+    along = residual.swapaxes(axis, -1)
+    neighbours = _over_cells(along[..., 1:] * along[..., :-1])
+    return 1 + 2 * np.maximum(neighbours / (_over_cells(along * along) + 1e-300), 0)
 
 
 def _white_share(net: Array, observed: Array, axis: int) -> Array:
     """The share of the squares that is white along an axis, from fourth differences."""
-    if net.shape[axis] < 8:
-        return np.zeros(net.shape[:2])
     rough = np.diff(np.where(observed, net, np.nan), 4, axis=axis)
-    white = np.fmax(rough * rough, 0).sum(axis=(-2, -1)) / 70
-    return np.minimum(white / ((net * net * observed).sum(axis=(-2, -1)) + 1e-300), 1)
+    white = _over_cells(np.fmax(rough * rough, 0)) / 70
+    return np.minimum(white / (_over_cells(net * net * observed) + 1e-300), 1)
+
+
+def _over_cells(landscapes: Array) -> Array:
+    return landscapes.sum(axis=tuple(range(2, landscapes.ndim)))

@@ -1,7 +1,7 @@
 """Fitting unknowns together with the standards, with one more interferent on each rung."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -11,8 +11,9 @@ from app.solvers.multiway.gauss_newton import Descent, descend
 from app.solvers.multiway.misfit import PLAIN, Misfit, is_needed, measure_misfit
 from app.solvers.multiway.objective import Constraints, Observations, Point, residual_blocks
 from app.solvers.multiway.parafac import feasible_point
-from app.solvers.multiway.starts import quick_profiles
-from app.solvers.multiway.trilinear import Profiles
+from app.solvers.multiway.shapes import Shape
+from app.solvers.multiway.starts import quick_profiles, room_in
+from app.solvers.multiway.trilinear import Profiles, columns, rank_one
 from app.solvers.second_order.reference import Reference
 from app.solvers.types import Array, Indices, Mask
 
@@ -33,6 +34,7 @@ class Search:
     nonnegative: bool = False
     tolerance: float = 1e-6
     max_iterations: int = 300
+    shapes: Mapping[int, Shape] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -104,29 +106,31 @@ def _halves_misfit(before: Misfit, after: Misfit) -> bool:
 
 
 def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator[Rung[Descent]]:
-    standards, expected = len(reference.samples), (reference.first, reference.second)
-    count = reference.first.shape[1]
+    standards, expected, count = len(reference.samples), reference.profiles, reference.count
     holes = None if data.holes is None else data.holes[standards:]
     unknowns = replace(data, unfolded=data.unfolded[standards:], holes=holes)
-    starts, below = [expected], None
+    starts: list[Profiles] = [expected]
+    below = None
 
     def improve(point: Point, iterations: int) -> Descent:
         limit = min(iterations, search.max_iterations)
         fit = descend(point, tolerance=10 * search.tolerance, max_iterations=limit)
         # Expected components are free to change places with each other.
-        first, second = fit.point.first, fit.point.second
-        order = matching((first[:, :count], second[:, :count]), *expected)[0]
-        order = np.r_[order, count : first.shape[1]]
-        return replace(fit, point=fit.point.moved_to(first[:, order], second[:, order]))
+        profiles = fit.point.profiles
+        order = matching(columns(profiles, slice(count)), expected)[0]
+        order = np.r_[order, count : profiles[0].shape[1]]
+        return replace(fit, point=fit.point.moved_to(columns(profiles, order)))
 
     def measure(fit: Descent) -> Misfit:
         return measure_misfit(data, fit.point.factors, standards, profile_noise=reference.noise)
 
-    for extra in range(min(data.weights.shape) - count + 1):
+    for extra in range(room_in(data.weights.shape) - count + 1):
         present = np.ones((len(data.unfolded), count + extra), bool)
         present[:standards, count:] = False
-        constraints = Constraints(search.nonnegative, present=present if extra else None)
-        fits = [improve(feasible_point(data, constraints, *s), _FIRST_ITERATIONS) for s in starts]
+        constraints = Constraints(
+            search.nonnegative, False, present if extra else None, search.shapes
+        )
+        fits = [improve(feasible_point(data, constraints, s), _FIRST_ITERATIONS) for s in starts]
         fits.sort(key=lambda fit: fit.point.loss)
         misfit = measure(fits[0])
         if not fits[0].converged:
@@ -141,7 +145,7 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         best, below = fits[0].point, misfit
         # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
         starts = [
-            _joined((best.first, best.second), _largest_left_over(best, standards)),
+            _joined(best.profiles, _largest_left_over(best, standards)),
             _joined(expected, quick_profiles(unknowns, extra + 1)),
             _reordered(quick_profiles(data, count + extra + 1), expected),
         ]
@@ -158,7 +162,7 @@ def needed(below: Misfit | None, misfit: Misfit, usual: float) -> Mask:
 
 
 def _joined(left: Profiles, right: Profiles) -> Profiles:
-    return np.hstack([left[0], right[0]]), np.hstack([left[1], right[1]])
+    return [np.hstack(pair) for pair in zip(left, right, strict=True)]
 
 
 def _largest_left_over(point: Point, start: int) -> Profiles:
@@ -170,11 +174,10 @@ def _largest_left_over(point: Point, start: int) -> Profiles:
         ),
         key=lambda sample: np.vdot(sample, sample),
     )
-    left, _, right = np.linalg.svd(worst, full_matrices=False)
-    return left[:, :1], right[:1].T
+    return rank_one(worst)
 
 
 def _reordered(found: Profiles, expected: Profiles) -> Profiles:
-    matched = matching(found, *expected)[0]
+    matched = matching(found, expected)[0]
     order = np.r_[matched, np.setdiff1d(np.arange(found[0].shape[1]), matched)]
-    return found[0][:, order], found[1][:, order]
+    return columns(found, order)

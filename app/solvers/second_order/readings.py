@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from app.solvers.multiway.gauss_newton import Descent
-from app.solvers.multiway.trilinear import congruence, patterns
+from app.solvers.multiway.trilinear import Profiles, columns, congruence, patterns
 from app.solvers.second_order.influence import ScoreErrors, score_errors
 from app.solvers.second_order.ladder import Fit, Rung
 from app.solvers.second_order.reference import Reference
@@ -92,12 +92,10 @@ def concentrations(reference: Reference, scores: Array, weights: Array) -> tuple
     return (scores[standards:] / weights[:, None] - intercept) / slope, slope
 
 
-def profile_match(reference: Reference, first: Array, second: Array, seen: Array) -> Array:
+def profile_match(reference: Reference, profiles: Profiles, seen: Array) -> Array:
     """The congruence of each analyte's fitted pattern with its stored one, over `seen` cells."""
-    stored = patterns(
-        *(way[:, reference.components] for way in (reference.first, reference.second))
-    )
-    found = patterns(first, second)
+    stored = patterns(*columns(reference.profiles, reference.components))
+    found = patterns(*profiles)
     return np.abs(congruence(stored.T[seen.ravel()], found.T[seen.ravel()]).diagonal())
 
 
@@ -121,7 +119,7 @@ def read(rung: Rung[Descent], usual: float, *, reference: Reference, weights: Ar
         slope=slope,
         errors=score_errors(point, components, start=len(reference.samples), baselines=baselines),
         profile_match=profile_match(
-            reference, point.first[:, components], point.second[:, components], point.data.seen
+            reference, columns(point.profiles, components), point.data.seen
         ),
         converged=rung.fits[0].converged,
         profile_points=sum(point.data.weights.shape),

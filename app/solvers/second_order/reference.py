@@ -18,9 +18,8 @@ MOST_MISFIT = 0.01  # more than this is the standards' own fault, and their line
 class Reference:
     samples: Array
     """Weighted combinations of the standards and backgrounds; NaN where none was observed."""
-    first: Array
-    second: Array
-    """The profiles of every component expected in an unknown."""
+    profiles: list[Array]
+    """Of every component expected in an unknown."""
     components: Array
     """Which of those is each analyte."""
     lines: list[Line]
@@ -29,6 +28,11 @@ class Reference:
     """How far the standards are from trilinear, as a fraction of their signal."""
     noise: float
     """The variance of a cell of `samples`, in the standards that decide the profiles."""
+
+    @property
+    def count(self) -> int:
+        """How many components are expected."""
+        return self.profiles[0].shape[1]
 
 
 def build_reference(
@@ -49,8 +53,7 @@ def build_reference(
     to_scores = mixing / weights[:, None]
     return Reference(
         samples,
-        factors.first,
-        factors.second,
+        list(factors.profiles),
         components,
         [replace(line, solver=line.solver @ to_scores[rows]) for rows, line in lines],
         min(usual_misfit(misfit, weights), MOST_MISFIT),

@@ -17,12 +17,13 @@ from tests.support.assays import humic_like, worst_congruence
 
 def planted(seed, shape=(8, 12, 15), components=3, noise=0.01):
     rng = np.random.default_rng(seed)
-    truth = Factors(*(rng.random((size, components)) ** 2 for size in shape))
+    scores, *profiles = (rng.random((size, components)) ** 2 for size in shape)
+    truth = Factors(scores, profiles)
     return truth, truth.reconstruct() + noise * rng.normal(size=shape)
 
 
 def worst(fit, first, second):
-    return worst_congruence(fit.factors.first, fit.factors.second, first, second)
+    return worst_congruence(*fit.factors.profiles, first, second)
 
 
 def test_the_simulation_has_the_papers_condition_numbers():
@@ -46,7 +47,7 @@ def test_exact_data_are_recovered_in_any_unit_and_left_alone(seed, power, transp
     fit = parafac(values, 3)
     assert fit.converged
     np.testing.assert_allclose(fit.factors.reconstruct(), values, atol=1e-5 * values.max())
-    assert worst(fit, truth.first, truth.second) > 0.99999
+    assert worst(fit, *truth.profiles) > 0.99999
 
 
 @pytest.mark.parametrize("holes", [0, 0.05, 0.4])
@@ -67,7 +68,7 @@ def test_nonnegative_fit_reaches_tensorlys_minimum_with_constraints_active():
     _, values = planted(5, noise=0.05)
     theirs = non_negative_parafac_hals(values, 3, n_iter_max=300, tol=1e-13, random_state=0)
     fit = parafac(values, 3, nonnegative=True)
-    ways = np.concatenate([fit.factors.scores, fit.factors.first, fit.factors.second])
+    ways = np.concatenate([fit.factors.scores, *fit.factors.profiles])
     assert ways.min() == 0
     assert fit.residual_sum_of_squares == pytest.approx(
         ((values - cp_to_tensor(theirs)) ** 2).sum(), rel=1e-5
@@ -85,7 +86,7 @@ def test_a_wavelength_that_is_never_observed_gets_a_zero_loading():
     values[:, :, 4] = np.nan
     fit = parafac(values, 3)
     assert fit.converged
-    np.testing.assert_allclose(fit.factors.second[4], 0, atol=1e-9)
+    np.testing.assert_allclose(fit.factors.profiles[1][4], 0, atol=1e-9)
 
 
 def test_running_out_of_iterations_is_reported():
@@ -96,7 +97,7 @@ def test_core_consistency_equals_the_definition_and_falls_with_a_spare_component
     _, values = planted(2, noise=0.05)
     factors = parafac(values, 3).factors
     spread = np.cbrt(np.linalg.norm(factors.scores, axis=0))
-    ways = [unit_columns(each) * spread for each in vars(factors).values()]
+    ways = [unit_columns(each) * spread for each in (factors.scores, *factors.profiles)]
     core = np.einsum("kij,pk,qi,rj->pqr", values, *map(np.linalg.pinv, ways))
     core[np.diag_indices(3, 3)] -= 1
     data = observe(values)
@@ -114,9 +115,7 @@ def test_dorrit_gives_its_reference_figures():
 
 def test_cancelling_components_are_degenerate():
     truth, _ = planted(0, components=2)
-    twins = Factors(
-        truth.scores[:, [0, 0]] * [1, -1], truth.first[:, [0, 0]], truth.second[:, [0, 0]]
-    )
+    twins = Factors(truth.scores[:, [0, 0]] * [1, -1], [way[:, [0, 0]] for way in truth.profiles])
     assert degeneracy(twins) == pytest.approx(-1)
     assert degeneracy(truth) > 0
 

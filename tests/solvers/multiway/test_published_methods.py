@@ -51,7 +51,7 @@ def test_planted_profiles_are_resolved(solver, masked):
     if masked:
         values[:, np.abs(assay.emission_nm - assay.excitation_nm[:, None] - 30) < 10] = np.nan
     factors = solver(values, 3).factors
-    assert worst_congruence(factors.first, factors.second, assay.excitation, assay.emission) > 0.99
+    assert worst_congruence(*factors.profiles, assay.excitation, assay.emission) > 0.99
 
 
 def test_dtld_on_one_standard_and_one_sample_is_gram():

@@ -14,7 +14,7 @@ def fit(assay, values):
     """The first unknown's first score over the standards', and its errors."""
     present = np.ones((len(values), 3), bool)
     present[:STANDARDS, 2] = False
-    start = Point(observe(values), Constraints(present=present), assay.excitation, assay.emission)
+    start = Point(observe(values), Constraints(present=present), (assay.excitation, assay.emission))
     point = descend(start, tolerance=1e-9, max_iterations=50).point
     scale = point.scores[:STANDARDS, 0].sum()
     ratios = point.scores[STANDARDS:, 0] / scale

@@ -1,0 +1,166 @@
+"""The Tucker model: orthonormal profiles for each way, the samples included, and a core in which
+they all interact.
+
+Cells hidden in every sample are left out of each least-squares step. Only those that single
+samples lack are filled from the model.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from app.solvers.least_squares import restricted, solve_rows
+from app.solvers.multiway.compression import exact_leading_vectors, unfolding
+from app.solvers.multiway.gauss_newton import EXACT
+from app.solvers.multiway.objective import Observations, residual_sum_of_squares
+from app.solvers.multiway.starts import compressed, without_holes
+from app.solvers.multiway.trilinear import Profiles, outer_rows, upright
+from app.solvers.types import Array, Progress, no_progress
+
+_MEMORY = 6  # earlier steps that an extrapolation draws on
+
+
+@dataclass(frozen=True)
+class TuckerModel:
+    scores: Array
+    """(samples, the first of the core's sizes)"""
+    profiles: Profiles
+    core: Array
+
+    def unfolded(self) -> tuple[Array, Array]:
+        return self.scores, multiplied(self.core, self.profiles).reshape(len(self.core), -1)
+
+    def reconstruct(self) -> Array:
+        return np.matmul(*self.unfolded()).reshape(-1, *map(len, self.profiles))
+
+
+@dataclass(frozen=True)
+class TuckerFit:
+    model: TuckerModel
+    residual_sum_of_squares: float
+    """Over observed cells."""
+    iterations: int
+    converged: bool
+
+
+def multiplied(values: Array, matrices: Sequence[Array], skip: int | None = None) -> Array:
+    """(samples, *ways) with each way, but for one to `skip`, multiplied by its matrix."""
+    for way, matrix in reversed(list(enumerate(matrices))):
+        if way != skip:
+            before, after = values.shape[: way + 1], values.shape[way + 2 :]
+            if after:
+                values = matrix @ values.reshape(*before, matrix.shape[1], -1)
+            else:
+                values = values.reshape(-1, matrix.shape[1]) @ matrix.T
+            values = values.reshape(*before, len(matrix), *after)
+    return values
+
+
+def tucker(
+    data: Observations,
+    sizes: Sequence[int],
+    *,
+    tolerance: float = 1e-6,
+    max_iterations: int = 500,
+    guide: TuckerModel | None = None,
+    progress: Progress = no_progress,
+) -> TuckerFit:
+    """The least-squares model with a core of `sizes`, the samples' way first. No size may exceed
+    the product of the others. A `guide` is an earlier fit, which fills missing cells at the start.
+    """
+    bases = compressed(data, max(sizes[1:]), guide).bases
+    start = [basis[:, :size] for basis, size in zip(bases, sizes[1:], strict=True)]
+    state = _State(data, without_holes(data, guide), start, sizes[0])
+    history: list[tuple[Array, Array]] = []
+    iterations, converged = 0, False
+    while not converged and iterations < max_iterations:
+        iterations += 1
+        progress(iterations / max_iterations)
+        previous, state = state, _advanced(state, history)
+        converged = previous.loss - state.loss <= tolerance * state.loss + EXACT * data.total
+    model = _in_principal_axes(state.model)
+    return TuckerFit(model, residual_sum_of_squares(data, model), iterations, converged)
+
+
+class _State:
+    """Profiles, with the scores and the core that are best for them and the filled `values`."""
+
+    def __init__(self, data: Observations, values: Array, profiles: Profiles, size: int) -> None:
+        self.data, self.values = data, values
+        reduced = multiplied(values, [each.T for each in profiles])
+        whitened, root = reduced.reshape(len(values), -1), None
+        if not data.complete:
+            root = np.linalg.cholesky(restricted(_core_gram(data.weights, profiles), None))
+            whitened = solve_triangular(root, whitened.T, lower=True, check_finite=False).T
+        scores = exact_leading_vectors(whitened, size)
+        core = scores.T @ whitened
+        total = data.total if data.holes is None else np.vdot(values, values)
+        self.loss = float(total - np.vdot(core, core))
+        if root is not None:
+            core = solve_triangular(root.T, core.T, check_finite=False).T
+        self.model = TuckerModel(scores, profiles, core.reshape(size, *reduced.shape[1:]))
+
+    def swept(self) -> tuple[Array, Profiles]:
+        """The values with their holes filled anew, and profiles that fit them better."""
+        model, data, values = self.model, self.data, self.values
+        if data.holes is not None:
+            values = without_holes(data, model)
+        summed = np.tensordot(model.scores.T, values, axes=1)
+        profiles = list(model.profiles)
+        for way, own in enumerate(model.profiles):
+            if data.complete:
+                reduced = multiplied(summed, [each.T for each in profiles], way)
+                profiles[way] = exact_leading_vectors(unfolding(reduced, way + 1), own.shape[1])
+            else:
+                design = unfolding(multiplied(model.core, profiles, way), way + 1)
+                by_cell = design.reshape(len(design), len(summed), -1).T
+                grams = np.tensordot(unfolding(data.weights, way), by_cell.mT @ by_cell, axes=1)
+                profiles[way] = solve_rows(grams, unfolding(summed, way + 1) @ design.T)
+        return values, list(map(_nearest_basis, profiles, model.profiles))
+
+
+def _advanced(state: _State, history: list[tuple[Array, Array]]) -> _State:
+    """One sweep on, or further by Anderson's extrapolation where that fits better still."""
+    values, profiles = state.swept()
+    size = len(state.model.core)
+    best = _State(state.data, values, profiles, size)
+    reached = np.concatenate(profiles, axis=None)
+    history.append((reached, reached - np.concatenate(state.model.profiles, axis=None)))
+    del history[:-_MEMORY]
+    if len(history) > 2:
+        places, moves = (np.diff(each, axis=0).T for each in zip(*history, strict=True))
+        leap = reached - places @ np.linalg.lstsq(moves, history[-1][1], rcond=1e-8)[0]
+        parts = np.split(leap, np.cumsum([each.size for each in profiles[:-1]]))
+        bases = [
+            _nearest_basis(a.reshape(b.shape), b) for a, b in zip(parts, profiles, strict=True)
+        ]
+        best = min(best, _State(state.data, values, bases, size), key=lambda each: each.loss)
+    return best
+
+
+def _nearest_basis(vectors: Array, basis: Array) -> Array:
+    """The orthonormal basis of some vectors' span that is nearest to another."""
+    span = np.linalg.qr(vectors)[0]
+    left, _, right = np.linalg.svd(span.T @ basis)
+    return span @ left @ right
+
+
+def _core_gram(weights: Array, profiles: Profiles) -> Array:
+    """The weighted Gram matrix of all products of one profile from each way."""
+    sizes = [each.shape[1] for each in profiles]
+    pairs = multiplied(weights[None], [outer_rows(each).T for each in profiles])
+    order = np.arange(2 * len(sizes)).reshape(-1, 2).T.ravel()
+    return pairs.reshape(np.repeat(sizes, 2)).transpose(order).reshape(np.prod(sizes), -1)
+
+
+def _in_principal_axes(model: TuckerModel) -> TuckerModel:
+    """Any rotation fits as well. This one has the core's slices orthogonal and largest first."""
+    ways, turns = [model.scores, *model.profiles], []
+    for way, profiles in enumerate(ways):
+        slices = unfolding(model.core, way)
+        turn = np.linalg.eigh(slices @ slices.T)[1][:, ::-1]
+        turns.append(turn * upright(profiles @ turn))
+    scores, *turned = map(np.matmul, ways, turns)
+    return TuckerModel(scores, turned, multiplied(model.core[None], [t.T for t in turns])[0])
