@@ -27,9 +27,8 @@ def run() -> Iterator[Row]:
     yield from _size(600, 700, {"auto": {}})
     chain = [{"name": "msc"}, {"name": "savitzky_golay", "derivative": 1}]
     plain = {"method": {"name": "pls"}}
-    yield from _size(
-        20_000, 1000, {"pls": plain, "auto": {}, "msc, slope": plain | {"preprocessing": chain}}
-    )
+    cases = {"pls": plain, "auto": {}, "msc, slope": plain | {"preprocessing": chain}}
+    yield from _size(20_000, 1000, cases | {"local_pls": {"method": {"name": "local_pls"}}})
 
 
 def _accuracy(client: object, names: list[tuple[str, int]], *, judged: bool) -> Iterator[Row]:

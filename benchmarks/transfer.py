@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.harness import Row
 from benchmarks.service import serving
 from tests.support import public_data
-from tests.support.transfer_trials import Corn, Score
+from tests.support.transfer_trials import INSTRUMENTS, Corn, Score
 
 _DRAWS = 4
 _THIRD = {"mp5": "mp6", "mp6": "mp5"}
@@ -20,9 +20,19 @@ def run() -> Iterator[Row]:
         corn = Corn(server.client)
         for method in ("pls", "auto"):
             source = corn.calibrated("m5", method)
+            yield from _untransferred(corn, source, method)
             native = {new: corn.score(corn.calibrated(new, method), new) for new in _THIRD}
             for way in ("pds", "slope_bias", "auto"):
                 yield _row(corn, source, native, f"corn, {method} transferred by {way}", way)
+
+
+def _untransferred(corn: Corn, source: dict, method: str) -> Iterator[Row]:
+    for instrument in INSTRUMENTS:
+        share = corn.score(source, instrument).rejected
+        target, met = ("<= 5%", share <= 0.05) if instrument == "m5" else (">= 95%", share >= 0.95)
+        yield Row(
+            f"corn, {method} on m5: {instrument} results rejected", f"{share:.0%}", target, met
+        )
 
 
 def _row(corn: Corn, source: dict, native: dict[str, Score], name: str, way: str) -> Row:

@@ -123,6 +123,26 @@ def test_a_slope_can_be_forced(client, source):
     assert 0 < abs(version["transfer"]["analytes"][0]["slope"] - 1) < 0.05
 
 
+@pytest.mark.parametrize("method", ["bias", "slope_bias", "pds"])
+def test_intervals_widen_beyond_transfer_samples_of_a_narrow_range(client, source, method):
+    by_value = np.array(TEST)[np.argsort(LAB.references[TEST, 0])]
+    low, rest = by_value[:15], by_value[15:]
+    original = {"spectra": LAB.measure(low)}
+    version = transfer(
+        client, source, LAB.measure(low, **SECOND), original=original, method={"name": method}
+    )
+    assert "narrow_transfer_range" in codes(version["warnings"])
+    found = validate(client, version, LAB.measure(rest, **SECOND))
+    assert found["analytes"][0]["coverage_percent"] >= 90
+
+
+def test_a_wrong_reference_among_the_transfer_samples_is_named(client, source):
+    known = LAB.references[FRESH] + np.outer(np.arange(20) == 3, [5, 0])
+    (warning,) = transfer(client, source, LAB.measure(FRESH, known=known, **SECOND))["warnings"]
+    assert warning["code"] == "suspect_transfer_sample"
+    assert f": 's{FRESH[3]}'." in warning["message"]
+
+
 def test_reused_ids_are_not_taken_for_the_standards(client, source):
     spectra = LAB.measure(FRESH, id=[f"s{row}" for row in range(20)], **SECOND)
     assert transfer(client, source, spectra)["transfer"]["method"]["name"] == "slope_bias"

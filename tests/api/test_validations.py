@@ -121,6 +121,16 @@ def test_a_handful_of_samples_cannot_pass(client, draft, count):
     assert (found["analytes"][0]["slope"] is None) == (count < 3)
 
 
+@pytest.mark.parametrize(
+    ("rows", "group", "enough"),
+    [(np.repeat(ROWS[:3], 10), None, False), (ROWS[:30], "batch", True)],
+)
+def test_replicates_count_once_and_a_batch_in_full(client, draft, rows, group, enough):
+    spectra = LAB.measure(rows, id=[f"r{at}" for at in range(30)], group=[group] * 30)
+    found = validate(client, draft, spectra)
+    assert ("too_few_samples" not in codes(found["reasons"])) == enough
+
+
 def test_rejected_samples_fail_it_and_give_no_figures(client, draft):
     found = validate(client, draft, LAB.measure(ROWS, ripple=0.05))
     first = found["analytes"][0]

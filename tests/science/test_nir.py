@@ -52,6 +52,11 @@ def test_each_method_with_each_selection(client, method, selection):
     )
 
 
+def test_dropped_boosting_rounds_are_noted(client):
+    calibration = calibrate(client, STANDARDS, method={"name": "boosting_pls", "members": 60})
+    assert any("reached a mean loss of 0.5" in note for note in calibration["notes"])
+
+
 def test_scaling_is_fitted_inside_each_fold(client):
     calibration = calibrate(
         client,

@@ -8,12 +8,14 @@ import numpy as np
 from app.analysis.first_order.analyte_model import AnalyteModel
 from app.analysis.first_order.assessment import Assessed
 from app.analysis.first_order.findings import SKILL_REASONS
+from app.analysis.first_order.learning import Learnt
 from app.analysis.first_order.preparation import examples_of
 from app.analysis.first_order.training_set import TrainingSet
 from app.errors import InvalidInput
 from app.schemas import methods as options
 from app.schemas.base import Reason
 from app.schemas.calibration_reports import AnalyteFigures, Contender, StandardFit
+from app.solvers.regression.boosting import Boosted
 from app.solvers.regression.error_model import fit_error_model
 from app.solvers.regression.error_profile import fit_error_profile
 from app.solvers.regression.latent_model import fit_model
@@ -49,12 +51,7 @@ def finish(training: TrainingSet, assessed: Assessed, board: list[Contender]) ->
     model = _model(training, assessed, error)
     fitted = model.value_of(assessed.prepared.spectra[: len(references)])
     rmsec = float(root_mean_squares(fitted - references))
-    components, notes = model.latent.components, list(training.notes)
-    if components < learnt.components and not isinstance(learnt.method, options.LocalPls):
-        notes.append(
-            f"'{training.analyte}' has {components} components, not {learnt.components}: "
-            "further ones would fit nothing but rounding error."
-        )
+    components = model.latent.components
     curve, axis, selected = assessed.errors_by_components, assessed.prepared.axis, learnt.selected
     figures = AnalyteFigures(
         name=training.analyte,
@@ -89,7 +86,7 @@ def finish(training: TrainingSet, assessed: Assessed, board: list[Contender]) ->
         leaderboard=board,
         folds=assessed.folds,
         warnings=_warnings(training, model, held_out),
-        notes=notes,
+        notes=training.notes + _notes(training.analyte, learnt, components),
     )
 
 
@@ -125,6 +122,21 @@ def _model(training: TrainingSet, assessed: Assessed, error: float) -> AnalyteMo
         skill=skill(error, spread=references.std(ddof=1), samples=training.independent),
         has_detection_limits=has_detection_limits(references, error=error),
     )
+
+
+def _notes(analyte: str, learnt: Learnt, components: int) -> list[str]:
+    notes = []
+    if components < learnt.components and not isinstance(learnt.method, options.LocalPls):
+        notes.append(
+            f"'{analyte}' has {components} components, not {learnt.components}: "
+            "further ones would fit nothing but rounding error."
+        )
+    if isinstance(learnt.regressor, Boosted) and (dropped := learnt.regressor.rounds_dropped):
+        notes.append(
+            f"For '{analyte}', {dropped} boosting rounds reached a mean loss of 0.5 and were "
+            f"dropped. Members left: {len(learnt.regressor.votes)}."
+        )
+    return notes
 
 
 def _runs(axis: Array, selected: Indices) -> list[tuple[float, float]]:

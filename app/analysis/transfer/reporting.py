@@ -1,5 +1,6 @@
 """What a transferred version says about itself."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,11 +22,12 @@ from app.schemas.transfers import (
     VersionReport,
 )
 from app.solvers.regression.folds import count_of
-from app.solvers.statistics.agreement import root_mean_square
+from app.solvers.statistics.agreement import outlying, root_mean_square
 from app.solvers.transfer.slope_bias import Adjustment
 from app.solvers.types import Array
 
 _ADVISED_SAMPLES = 15
+_ADVISED_SPAN = 0.4  # of the calibrated range
 _DESCRIPTIVE = {"name", "unit", "range", "standards", "components"}
 _RESOLVED = {"method", "preprocessing", "selected_ranges"}
 
@@ -77,7 +79,8 @@ def report_on(
         transfer=record,
         analytes=[_figures(each) for each in outcomes],
         standards=[fit for each in outcomes for fit in _fits(each, samples.ids)],
-        warnings=_warnings(outcomes, count_of(samples.units)),
+        warnings=_warnings(outcomes, count_of(samples.units))
+        + [warning for each in outcomes for warning in _doubts(each, samples.ids)],
         notes=notes,
     )
 
@@ -122,3 +125,22 @@ def _warnings(outcomes: list[Outcome], count: int) -> list[Reason]:
         )
         warnings.append(Reason(code="few_transfer_samples", message=message))
     return warnings
+
+
+def _doubts(outcome: Outcome, ids: list[str]) -> Iterator[Reason]:
+    name, known = outcome.source.name, np.flatnonzero(~np.isnan(outcome.target.values))
+    targets = outcome.target.values[known]
+    if np.ptp(targets) < _ADVISED_SPAN * np.ptp(outcome.source.range):
+        message = (
+            f"'{name}': the transfer samples span only {targets.min():.4g} to {targets.max():.4g}, "
+            "so intervals widen beyond that. Use samples that span the calibrated range."
+        )
+        yield Reason(code="narrow_transfer_range", message=message)
+    usual = np.full(len(known), outcome.source.rmsecv or outcome.error)
+    if len(suspects := known[outlying(outcome.held_out[known] - targets, usual)]):
+        listed = ", ".join(f"'{ids[row]}'" for row in suspects)
+        message = (
+            f"'{name}': these transfer samples agree far worse than the rest, and their references "
+            f"or ids may be wrong: {listed}. They were used, and widen the intervals."
+        )
+        yield Reason(code="suspect_transfer_sample", message=message)

@@ -22,6 +22,7 @@ from app.schemas.calibration_reports import CalibrationOverview
 from app.schemas.spectra_set import SpectraSet
 from app.schemas.transfers import Pds, TransferSpecification, VersionReport
 from app.solvers.regression.folds import count_of, deal_folds
+from app.solvers.transfer.reach import fit_reach
 from app.solvers.transfer.signature import fit_signature
 from app.solvers.types import Array, Mask, Progress
 
@@ -74,6 +75,7 @@ def transfer(
             signature=fit_signature(samples.new, folds, others),
             standardisation=chosen.standardisation,
             adjustments=chosen.adjustments,
+            reaches=[fit_reach(each.held_out, each.target.values) for each in outcomes],
             independent_samples=count_of(samples.units),
         ),
     )

@@ -9,6 +9,7 @@ from app.analysis.contract import Estimates, Finding, Predictor, Unknowns
 from app.analysis.stored_model import State
 from app.schemas.spectra_set import Grid
 from app.solvers.transfer.pds import Standardisation
+from app.solvers.transfer.reach import Reach
 from app.solvers.transfer.signature import Signature
 from app.solvers.transfer.slope_bias import Adjustment
 from app.solvers.types import Array, Progress
@@ -26,7 +27,8 @@ class Transfer(State):
     signature: Signature
     standardisation: Standardisation | None
     adjustments: list[Adjustment]
-    """By analyte."""
+    reaches: list[Reach]
+    """Both are by analyte."""
     independent_samples: int
 
     def operations_per_sample(self) -> int:
@@ -44,8 +46,8 @@ class Transfer(State):
                 values = self.standardisation.apply(values)
             found = predictor.predict(replace(unknowns, values=values), progress)
             return [
-                self._judged(_adjusted(estimates, adjustment), distances)
-                for estimates, adjustment in zip(found, self.adjustments, strict=True)
+                self._judged(_adjusted(*each), distances)
+                for each in zip(found, self.adjustments, self.reaches, strict=True)
             ]
 
     def _judged(self, estimates: Estimates, distances: Array) -> Estimates:
@@ -68,11 +70,9 @@ class Transfer(State):
         )
 
 
-def _adjusted(estimates: Estimates, adjustment: Adjustment) -> Estimates:
-    scale, blank_error = abs(adjustment.slope), estimates.blank_error
-    return replace(
-        estimates,
-        value=adjustment.apply(estimates.value),
-        standard_error=scale * estimates.standard_error,
-        blank_error=None if blank_error is None else scale * blank_error,
-    )
+def _adjusted(estimates: Estimates, adjustment: Adjustment, reach: Reach) -> Estimates:
+    value, scale = adjustment.apply(estimates.value), abs(adjustment.slope)
+    if (blank_error := estimates.blank_error) is not None:
+        blank_error = np.hypot(scale * blank_error, reach.added_error(np.zeros(1)))
+    error = np.hypot(scale * estimates.standard_error, reach.added_error(value))
+    return replace(estimates, value=value, standard_error=error, blank_error=blank_error)

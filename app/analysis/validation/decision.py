@@ -1,6 +1,7 @@
 """From one analyte's statistics to a pass or a fail."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -26,25 +27,31 @@ Doubt = tuple[bool, str, str]
 """Whether it fails the validation, its code and its message."""
 
 
-def decide(found: AnalyteStatistics, samples: list[ValidatedSample]) -> AnalyteValidation:
+def decide(
+    found: AnalyteStatistics, samples: list[ValidatedSample], distinct: int
+) -> AnalyteValidation:
+    """`distinct` is how many samples were not rejected, when replicates count once."""
     reasons: list[Reason] = []
     warnings: list[Reason] = []
-    doubts = *_of_the_set(found, samples), *_of_accuracy(found, samples), *_of_precision(found)
-    for fails, code, message in doubts:
+    for fails, code, message in chain(
+        _of_the_set(found, samples, distinct), _of_accuracy(found, samples), _of_precision(found)
+    ):
         reason = Reason(code=code, message=f"'{found.analyte}': {message}")
         (reasons if fails else warnings).append(reason)
     return AnalyteValidation(**vars(found), passed=not reasons, reasons=reasons, warnings=warnings)
 
 
-def _of_the_set(found: AnalyteStatistics, samples: list[ValidatedSample]) -> Iterator[Doubt]:
+def _of_the_set(
+    found: AnalyteStatistics, samples: list[ValidatedSample], distinct: int
+) -> Iterator[Doubt]:
     if found.rejection_test.significant:
         message = f"{found.rejected} of {len(samples)} results were rejected. See their reasons."
         yield _is_clear(found.rejection_test), "too_many_rejected", message
-    if found.n < _ADVISED_SAMPLES:
-        message = f"with {found.n} usable samples the tests can miss a real fault."
+    if distinct < _ADVISED_SAMPLES:
+        message = f"with {distinct} distinct usable samples the tests can miss a real fault."
         yield False, "few_samples", f"{message} Use {_ADVISED_SAMPLES} or more."
-    if found.n < _FEWEST_SAMPLES:
-        yield True, "too_few_samples", f"a pass needs at least {_FEWEST_SAMPLES} usable samples."
+    if distinct < _FEWEST_SAMPLES:
+        yield True, "too_few_samples", f"a pass needs at least {_FEWEST_SAMPLES} distinct samples."
     if own := [sample.sample_id for sample in samples if not sample.independent]:
         message = f"{len(own)} of {len(samples)} samples, such as '{own[0]}', are the calibration's"
         yield False, "not_independent", f"{message} own standards, which flatters the figures."

@@ -13,6 +13,7 @@ from app.schemas.prediction_reports import Quantity
 from app.schemas.specifications import PredictionSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.schemas.validation_reports import ValidatedSample, ValidationReport
+from app.solvers.regression.folds import independent_units
 from app.solvers.types import Progress
 
 
@@ -35,10 +36,13 @@ def validate(
     predicted = prediction.predict(model, _unspiked(spectra), PredictionSpecification(), progress)
     samples = _beside_references(model, spectra, predicted.results)
     dilutions = {sample.id: sample.dilution for sample in spectra.header.samples}
+    units = independent_units(spectra.values, [sample.group for sample in spectra.header.samples])
+    unit_of = dict(zip(dilutions, units.tolist(), strict=True))
     analytes, left_out = [], []
     for claimed in claims.analytes:
         if own := [sample for sample in samples if sample.analyte == claimed.name]:
-            analytes.append(decide(statistics_of(model, claimed, own, dilutions), own))
+            found = statistics_of(model, claimed, own, dilutions)
+            analytes.append(decide(found, own, _count_distinct(own, unit_of)))
         else:
             message = f"'{claimed.name}': no sample has a reference, so it was not validated."
             left_out.append(Reason(code="not_validated", message=message))
@@ -50,6 +54,12 @@ def validate(
         notes=predicted.notes,
         samples=samples,
     )
+
+
+def _count_distinct(samples: list[ValidatedSample], unit_of: dict[str, int]) -> int:
+    """A group is a sample's replicates or a batch of samples; the references tell which."""
+    kept = [sample for sample in samples if sample.verdict != "rejected"]
+    return len({(unit_of[sample.sample_id], sample.reference) for sample in kept})
 
 
 def _unspiked(spectra: SpectraSet) -> SpectraSet:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from app.solvers.regression.blocks import row_blocks
 from app.solvers.regression.members import Members
 from app.solvers.types import Array, Progress, no_progress
 
@@ -27,11 +28,13 @@ class Boosted:
 
     def predict(self, spectra: Array) -> Array:
         """The weighted median of the members' estimates."""
-        estimates = spectra @ self.coefficients.T + self.intercepts
-        order = estimates.argsort(axis=1)
-        middle = (self.votes[order].cumsum(axis=1) >= self.votes.sum() / 2).argmax(axis=1)
-        rows = np.arange(len(spectra))
-        return estimates[rows, order[rows, middle]]
+        medians = np.empty(len(spectra))
+        for block in row_blocks(len(spectra), len(self.votes)):
+            estimates = spectra[block] @ self.coefficients.T + self.intercepts
+            order, rows = estimates.argsort(axis=1), np.arange(len(estimates))
+            middle = (self.votes[order].cumsum(axis=1) >= self.votes.sum() / 2).argmax(axis=1)
+            medians[block] = estimates[rows, order[rows, middle]]
+        return medians
 
 
 @dataclass

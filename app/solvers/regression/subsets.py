@@ -15,7 +15,7 @@ from app.solvers.types import Array, Indices, Mask, Progress
 
 _CELLS_AT_ONCE = 2**19
 _MOST_AT_ONCE = 64
-_SPARE_CELLS = 2**24  # for tables that the subsets share; or as many as the spectra have
+_SPARE_CELLS = 2**25  # for tables that the subsets share; or as many as the spectra have
 
 
 @dataclass(frozen=True)
