@@ -24,6 +24,18 @@ class Unauthenticated(AssaydError):
     """The caller gave no valid key."""
 
 
+class Forbidden(AssaydError):
+    """The caller's role does not allow it."""
+
+
+class Busy(AssaydError):
+    """Too much work is waiting; the same request will do later."""
+
+
+class Unavailable(AssaydError):
+    """A part of the service is missing for now."""
+
+
 class NotFound(AssaydError):
     """Nothing has that id or name."""
 

@@ -1,20 +1,22 @@
 """The two kinds of process: the API with its workers, and workers alone."""
 
 import gc
-import logging
 import os
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import uvicorn
 from threadpoolctl import threadpool_limits
 
 from app.api.factory import create_app
 from app.errors import CannotStart
+from app.logs import start_logging
 from app.services.backend import Backend, open_backend
+from app.services.keys import set_up_administrator
 from app.settings import Settings
 
 _SECONDS_TO_FINISH_REQUESTS = 10
@@ -23,10 +25,10 @@ _SECONDS_TO_CLOSE = 8
 
 def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
     """Serves until it is told to stop. `on_ready` gets the address."""
-    _prepare_process()
+    _prepare_process(settings)
     with _listen(settings) as listener, open_backend(settings) as backend:
         configured = settings.admin_key.get_secret_value() if settings.admin_key else None
-        if key := backend.keys.set_up_administrator(configured):
+        if key := set_up_administrator(backend.engine, configured):
             print(f"The administrator's key, shown only this once: {key}", flush=True)
         server = _Server(backend)
         on_ready(_address(listener))
@@ -37,7 +39,7 @@ def work(settings: Settings, on_ready: Callable[[], None]) -> None:
     """Runs jobs until it is told to stop."""
     if settings.workers == 0:
         raise CannotStart("no_workers", "A worker process needs --workers of 1 or more.")
-    _prepare_process()
+    _prepare_process(settings)
     with open_backend(settings):
         on_ready()
         threading.Event().wait()
@@ -60,17 +62,18 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def _prepare_process() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+def _prepare_process(settings: Settings) -> None:
+    start_logging(settings.log_level)
     threadpool_limits(1)  # requests run side by side, and their matrices are small
     gc.freeze()  # what was imported is never garbage
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _stop)  # uvicorn takes it first, and passes it on when it is done
+        # uvicorn takes it first, and passes it on when it is done.
+        signal.signal(number, partial(_stop, settings.drain_seconds))
 
 
-def _stop(_number: int, _frame: object) -> None:
+def _stop(drain_seconds: float, _number: int, _frame: object) -> None:
     # DBOS's threads wait for ever on a database that is down. Leaving them loses nothing.
-    deadline = threading.Timer(_SECONDS_TO_CLOSE, os._exit, [1])
+    deadline = threading.Timer(drain_seconds + _SECONDS_TO_CLOSE, os._exit, [1])
     deadline.daemon = True
     deadline.start()
     sys.exit(0)  # an exception, so that the backend is closed on the way out

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -21,6 +22,17 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     max_body_bytes: int = Field(512 * 2**20, ge=1)
+    max_queued_jobs: int = Field(2000, ge=1)
+    max_job_seconds: float = Field(3600, gt=0, le=1e6)
+    max_job_megabytes: int = Field(8192, ge=256, le=2**30)
+    drain_seconds: float = Field(10, ge=0, le=1e6)
+    takeover_seconds: float = Field(15, ge=1, le=1e6)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def database_file(self) -> Path:
+        """Where there is no `database_url`."""
+        return self.data_dir.resolve() / "assayd.db"
 
     @field_validator("admin_key")
     @classmethod

@@ -1,7 +1,8 @@
 """Running a use case off the event loop, waiting for its job, and answering."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import sqlalchemy as sa
 from fastapi import Response
@@ -23,14 +24,23 @@ def json_response(body: Schema, status: int = 200, location: str | None = None) 
     return Response(body.model_dump_json(), status, headers, "application/json")
 
 
+def download(name: str, content: bytes | Iterable[str], media_type: str) -> Response:
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "X-Content-Type-Options": "nosniff",
+    }
+    body = content if isinstance(content, bytes) else "".join(content)
+    return Response(body, headers=headers, media_type=media_type)
+
+
 def answer(
     backend: Backend, read: Callable[[sa.Connection, Argument], Schema], argument: Argument
 ) -> Response:
-    return json_response(_read(backend, read, argument))
+    return json_response(read_with(backend, read, argument))
 
 
 async def answer_when_finished(backend: Backend, read: Reader, ref: str, wait: float) -> Response:
-    return await _settle(backend, lambda: _read(backend, read, ref), read, wait, json_response)
+    return await _settle(backend, lambda: read_with(backend, read, ref), read, wait, json_response)
 
 
 async def answer_submission(
@@ -61,10 +71,10 @@ async def _settle(
     if isinstance(found, Response):
         return found
     await backend.waiters.wait(found.job_id if isinstance(found, Computed) else found.id, wait)
-    return await run_in_threadpool(lambda: respond(_read(backend, read, found.id)))
+    return await run_in_threadpool(lambda: respond(read_with(backend, read, found.id)))
 
 
-def _read(
+def read_with(
     backend: Backend, read: Callable[[sa.Connection, Argument], Found], argument: Argument
 ) -> Found:
     with backend.engine.connect() as connection:

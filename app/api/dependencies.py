@@ -6,11 +6,13 @@ from fastapi import Depends, Header, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
-from app.errors import TooLarge, Unauthenticated
+from app.api.payloads import Payload, receive
+from app.errors import Unauthenticated
 from app.schemas.base import Label
 from app.schemas.queries import ActionQuery, NoQuery, ReadQuery, SubmitQuery
+from app.services.access import Caller
 from app.services.backend import Backend
-from app.services.idempotency import IdempotencyKey
+from app.services.idempotency import Call, IdempotencyKey
 
 _bearer = HTTPBearer(auto_error=False, scheme_name="key", description="An assayd key.")
 
@@ -19,20 +21,26 @@ def backend_of(request: Request) -> Backend:
     return request.app.state.backend
 
 
-async def authenticate(
+async def authorise(
     request: Request, sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> None:
     if sent is None:
         raise Unauthenticated("missing_key", "Send the header 'Authorization: Bearer KEY'.")
-    keys, key = backend_of(request).keys, sent.credentials
-    request.state.caller_id = keys.remembered(key) or await run_in_threadpool(keys.confirm, key)
+    keeper, key = backend_of(request).doorkeeper, sent.credentials
+    caller = keeper.remembered(key) or await run_in_threadpool(keeper.confirm, key)
+    caller.require(request.scope["route"].name)
+    request.state.caller = caller
 
 
 async def _backend(request: Request) -> Backend:
     return backend_of(request)
 
 
-async def _idempotency_key(
+async def _caller(request: Request) -> Caller:
+    return request.state.caller
+
+
+async def _call(
     request: Request,
     key: Annotated[
         Label | None,
@@ -41,21 +49,14 @@ async def _idempotency_key(
             description="Sending the same content again under this key returns the first resource.",
         ),
     ] = None,
-) -> IdempotencyKey | None:
-    return IdempotencyKey(request.state.caller_id, request.scope["path"], key) if key else None
+) -> Call:
+    caller, route = request.state.caller, f"{request.method} {request.scope['path']}"
+    claim = IdempotencyKey(caller.key_id, route, key) if key else None
+    return Call(backend_of(request), caller, claim)
 
 
-async def _body(request: Request) -> bytes:
-    limit, size, chunks = backend_of(request).settings.max_body_bytes, 0, []
-    async for chunk in request.stream():
-        if (size := size + len(chunk)) > limit:
-            raise TooLarge(
-                "body_too_large",
-                f"The body is over the limit of {limit} bytes. Send the samples in parts, or "
-                "raise ASSAYD_MAX_BODY_BYTES.",
-            )
-        chunks.append(chunk)
-    return b"".join(chunks)
+async def _body(request: Request) -> Payload:
+    return await receive(request, backend_of(request).settings.max_body_bytes)
 
 
 async def _no_job(_query: Annotated[ActionQuery, Query()]) -> None:
@@ -67,8 +68,9 @@ async def _no_query(_query: Annotated[NoQuery, Query()]) -> None:
 
 
 Services = Annotated[Backend, Depends(_backend)]
-Once = Annotated[IdempotencyKey | None, Depends(_idempotency_key)]
-Body = Annotated[bytes, Depends(_body)]
+Who = Annotated[Caller, Depends(_caller)]
+Change = Annotated[Call, Depends(_call)]
+Body = Annotated[Payload, Depends(_body)]
 """Unparsed: FastAPI would parse it on the event loop, and before it checks the key."""
 Id = Annotated[Label, Path()]
 Ref = Annotated[Label, Path(description="An id, or a name, which means its approved version.")]

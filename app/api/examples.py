@@ -62,6 +62,13 @@ DECOMPOSITION = {
     "method": {"name": "parafac", "components": 1},
     "scatter": "none",
 }
+REFERENCES = {"samples": [{"id": "lot-17", "concentrations": {"moisture": 12.48}}]}
+DESTINATION = {
+    "name": "senaite",
+    "target": {"kind": "folder", "path": "/srv/lims/inbox", "layout": {"name": "senaite"}},
+    "calibrations": ["flour-protein"],
+    "analytes": {"protein": {"keyword": "Protein"}},
+}
 PROBLEM = {
     "title": "Unprocessable Entity",
     "status": 422,

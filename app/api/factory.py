@@ -1,22 +1,42 @@
 """Putting the HTTP application together."""
 
-from fastapi import Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 
-from app.api.dependencies import authenticate
+from app.api.dependencies import authorise
+from app.api.observing import Observed
 from app.api.openapi import Documented, problems
 from app.api.problems import answer_errors_as_problems
 from app.api.routes import (
     about,
+    audit,
     calibrations,
+    control,
     datasets,
     decompositions,
+    deliveries,
     jobs,
+    keys,
     predictions,
     results,
     validations,
 )
-from app.services.about import VERSION
 from app.services.backend import Backend
+from app.version import VERSION
+
+_RESOURCES = (
+    predictions,
+    results,
+    calibrations,
+    control,
+    validations,
+    datasets,
+    decompositions,
+    jobs,
+    deliveries,
+    keys,
+    audit,
+    about,
+)
 
 
 def create_app(backend: Backend) -> FastAPI:
@@ -30,14 +50,20 @@ def create_app(backend: Backend) -> FastAPI:
         redoc_url=None,
     )
     app.state.backend = backend
+    app.add_middleware(Observed)
     answer_errors_as_problems(app)
     app.include_router(about.public)
-    resources = predictions, results, calibrations, validations, datasets, decompositions, jobs
-    for module in (*resources, about):
-        app.include_router(
-            module.router,
-            prefix="/v1",
-            dependencies=[Depends(authenticate)],
-            responses=problems(401, 422, 503),
-        )
+    for module in _RESOURCES:
+        include_guarded(app, module.router)
+    include_guarded(app, about.monitoring, prefix="")
     return app
+
+
+def include_guarded(app: FastAPI, router: APIRouter, prefix: str = "/v1") -> None:
+    """Each route then needs a key with a role that `services.access` allows its name."""
+    app.include_router(
+        router,
+        prefix=prefix,
+        dependencies=[Depends(authorise)],
+        responses=problems(401, 403, 422, 503),
+    )

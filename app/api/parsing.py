@@ -33,6 +33,10 @@ def parse(body: bytes, shape: TypeAdapter[Parsed]) -> Parsed:
         raise MalformedInput(
             "malformed_json", f"The body must be JSON in UTF-8, and is not: {error}."
         ) from None
+    return validate(document, shape)
+
+
+def validate(document: Any, shape: TypeAdapter[Parsed]) -> Parsed:
     try:
         return shape.validate_python(document)
     except ValidationError as error:

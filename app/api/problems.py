@@ -19,13 +19,22 @@ MEDIA_TYPE = "application/problem+json"
 _STATUS: dict[type[errors.AssaydError], int] = {
     errors.MalformedInput: 400,
     errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.InvalidInput: 422,
+    errors.Busy: 429,
+    errors.Unavailable: 503,
 }
+_LATER = {"Retry-After": "5"}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: _LATER, 503: _LATER}
 
 _log = logging.getLogger(__name__)
+
+
+def status_of(error: errors.AssaydError) -> int:
+    return next(status for kind, status in _STATUS.items() if isinstance(error, kind))
 
 
 def problem(
@@ -44,9 +53,8 @@ def problem(
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(errors.AssaydError)
     async def refused(_request: Request, error: errors.AssaydError) -> Response:
-        status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
-        challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-        return problem(status, error.code, error.detail, headers=challenge)
+        status = status_of(error)
+        return problem(status, error.code, error.detail, headers=_HEADERS.get(status))
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(request: Request, error: RequestValidationError) -> Response:
@@ -67,7 +75,7 @@ def answer_errors_as_problems(app: FastAPI) -> None:
     async def database_unavailable(_request: Request, error: Exception) -> Response:
         _log.warning("The database is unavailable: %s", error)
         detail = "The database is unavailable. Try again, with the same Idempotency-Key if any."
-        return problem(503, "database_unavailable", detail, headers={"Retry-After": "5"})
+        return problem(503, "database_unavailable", detail, headers=_LATER)
 
     @app.exception_handler(Exception)
     async def unexpected(_request: Request, _error: Exception) -> Response:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
@@ -20,6 +21,9 @@ _DRIVERS = {
 _POOL = {"pool_size": 10, "max_overflow": 50}
 _SQLITE_TURN = threading.Lock()
 
+UNAVAILABLE = (sa.exc.OperationalError, sa.exc.TimeoutError)
+"""What a database that is down, full or overloaded raises."""
+
 
 def create_engine(settings: Settings) -> sa.Engine:
     url = _database_url(settings)
@@ -32,14 +36,29 @@ def create_engine(settings: Settings) -> sa.Engine:
 
 @contextmanager
 def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
-    """A connection for a request that will write and commit.
+    """A connection that will write and commit.
 
     SQLite has one writer, and lets the others sleep and retry, which starves some for seconds
-    under load. So a process's requests queue here instead.
+    under load. So a process's writers queue here instead.
     """
     turn = _SQLITE_TURN if engine.dialect.name == "sqlite" else nullcontext()
     with turn, engine.connect() as connection:
         yield connection
+
+
+@contextmanager
+def transaction(engine: sa.Engine) -> Iterator[sa.Connection]:
+    with writing(engine) as connection, connection.begin():
+        yield connection
+
+
+def take_turn(connection: sa.Connection, purpose: str) -> None:
+    """Waits for other transactions that took a turn for this purpose, and keeps the turn until
+    this one ends."""
+    if connection.dialect.name != "sqlite":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32(purpose.encode()))))
+    elif not connection.connection.in_transaction:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
@@ -49,7 +68,7 @@ def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgr
 
 def _database_url(settings: Settings) -> sa.URL:
     if settings.database_url is None:
-        return sa.URL.create("sqlite", database=str(settings.data_dir.resolve() / "assayd.db"))
+        return sa.URL.create("sqlite", database=str(settings.database_file))
     with suppress(sa.exc.ArgumentError, KeyError, ValueError):
         url = sa.make_url(settings.database_url.get_secret_value())
         if url.database not in (None, "", ":memory:"):

@@ -1,5 +1,7 @@
 """Bringing the database's schema up to date."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -7,16 +9,34 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
+from app.db.engine import create_engine, take_turn
 from app.errors import CannotStart
+from app.settings import Settings
 
-# Processes that start together take turns. The number is arbitrary.
-_LOCKS = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(7413920561)"}
+
+@contextmanager
+def open_database(settings: Settings) -> Iterator[sa.Engine]:
+    """With its schema up to date."""
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise CannotStart(
+            "data_dir_unusable",
+            f"Cannot use {settings.data_dir} for data: {error.strerror}. Choose another folder "
+            "with --data-dir.",
+        ) from error
+    engine = create_engine(settings)
+    try:
+        migrate(engine)
+        yield engine
+    finally:
+        engine.dispose()
 
 
 def migrate(engine: sa.Engine) -> None:
     try:
         with engine.begin() as connection:
-            connection.exec_driver_sql(_LOCKS[engine.dialect.name])
+            take_turn(connection, "migrating")
             command.upgrade(alembic_config(connection), "head")
     except sa.exc.DBAPIError as error:
         raise CannotStart(

@@ -41,11 +41,17 @@ def _records(name: str, *items: sa.schema.SchemaItem) -> sa.Table:
     return sa.Table(
         name,
         metadata,
-        # SQLite numbers the rows itself only where the type is spelt INTEGER.
-        sa.Column("position", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        _position(),
         sa.Column("id", sa.Text, nullable=False, unique=True),
         sa.Column("created_at", UtcTime, nullable=False),
         *items,
+    )
+
+
+def _position() -> sa.Column[Any]:
+    # SQLite numbers the rows itself only where the type is spelt INTEGER.
+    return sa.Column(
+        "position", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True
     )
 
 
@@ -57,12 +63,27 @@ def _reference(name: str, target: str, **options: Any) -> sa.Column[Any]:
     return sa.Column(name, sa.Text, sa.ForeignKey(target), nullable=False, **options)
 
 
+def _index_where(name: str, column: str, condition: str, *, unique: bool = False) -> sa.Index:
+    where = sa.text(condition)
+    return sa.Index(name, column, unique=unique, sqlite_where=where, postgresql_where=where)
+
+
+# A name stands for a person or an instrument, and may have several keys while one replaces another.
 api_keys = _records(
     "api_keys",
     _text("name"),
+    _text("role"),
     _text("digest"),
-    sa.UniqueConstraint("name"),
+    sa.Column("revoked_at", UtcTime),
     sa.UniqueConstraint("digest"),
+)
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    _reference("key_id", "api_keys.id"),
+    sa.Column("expires_at", UtcTime, nullable=False),
 )
 
 idempotency_keys = sa.Table(
@@ -78,13 +99,25 @@ idempotency_keys = sa.Table(
 
 datasets = _records(
     "datasets",
+    _text("created_by"),
     _text("overview"),
     _text("header"),
     sa.Column("array", sa.LargeBinary, nullable=False),
 )
 
+files = sa.Table(
+    "files",
+    metadata,
+    _reference("dataset_id", "datasets.id", primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    _text("name"),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
 jobs = _records(
     "jobs",
+    _text("created_by"),
+    _text("software_version"),
     _text("kind"),
     _text("resource_id"),
     _reference("dataset_id", "datasets.id"),
@@ -96,6 +129,15 @@ jobs = _records(
     sa.Column("finished_at", UtcTime),
     sa.Column("error", sa.Text),
     _text("specification"),
+    sa.Index(None, "status", "position"),
+)
+
+executors = sa.Table(
+    "executors",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("workers", sa.Integer, nullable=False),
+    sa.Column("heartbeat_at", sa.Double, nullable=False),
 )
 
 # Whoever numbers or approves a version locks its name's row first.
@@ -119,18 +161,13 @@ calibrations = _records(
     sa.Column("retired_at", UtcTime),
     _text("kind"),
     _text("method"),
+    _text("qc"),
     _text("overview"),
     _text("report"),
     sa.Column("model_document", sa.Text),
     sa.Column("model_arrays", sa.LargeBinary),
     sa.UniqueConstraint("name", "version"),
-    sa.Index(
-        "one_approved_version",
-        "name",
-        unique=True,
-        sqlite_where=sa.text("state = 'approved'"),
-        postgresql_where=sa.text("state = 'approved'"),
-    ),
+    _index_where("one_approved_version", "name", "state = 'approved'", unique=True),
 )
 
 # The analytes and instruments that a calibration is found by.
@@ -151,7 +188,10 @@ predictions = _records(
     _reference("job_id", "jobs.id"),
     _reference("calibration_id", "calibrations.id"),
     _text("calibration_state"),
+    _text("delivery"),
+    sa.Column("release", sa.Text),
     _text("overview"),
+    _index_where("held_predictions", "position", "delivery = 'held'"),
 )
 
 validations = _records(
@@ -170,7 +210,62 @@ results = _records(
     _text("sample_id"),
     _text("analyte"),
     _text("verdict"),
+    _text("created_by"),
+    sa.Column("supersedes", sa.Text),
     _text("document"),
     sa.Index(None, "sample_id", "position"),
     sa.Index(None, "calibration_id", "position"),
+    _index_where("superseding_results", "supersedes", "supersedes IS NOT NULL"),
+)
+
+# The results that may go to a LIMS, in the order of their commits.
+feed = sa.Table("feed", metadata, _position(), _reference("result_id", "results.id", unique=True))
+
+reference_values = sa.Table(
+    "reference_values",
+    metadata,
+    _position(),
+    _reference("result_id", "results.id", index=True),
+    _reference("calibration_id", "calibrations.id", index=True),
+    _text("document"),
+)
+
+replays = _records(
+    "replays",
+    _reference("job_id", "jobs.id"),
+    _reference("result_id", "results.id"),
+    _text("report"),
+)
+
+destinations = _records(
+    "destinations",
+    sa.Column("removed_at", UtcTime),
+    sa.Column("secret", sa.Text),
+    _text("document"),
+)
+
+# The outbox and the delivery log in one.
+deliveries = _records(
+    "deliveries",
+    _reference("destination_id", "destinations.id"),
+    _text("event"),
+    _text("status"),
+    sa.Column("resends", sa.Integer, nullable=False),
+    sa.Column("tries", sa.Integer, nullable=False),
+    sa.Column("next_attempt_at", UtcTime),
+    sa.Column("held_back_count", sa.Integer, nullable=False),
+    _text("document"),
+    sa.Index(None, "status", "position"),
+)
+
+audit = sa.Table(
+    "audit",
+    metadata,
+    _position(),
+    sa.Column("created_at", UtcTime, nullable=False),
+    _text("actor"),
+    _text("action"),
+    sa.Column("subject", sa.Text, nullable=False, index=True),
+    sa.Column("reason", sa.Text),
+    _text("details"),
 )

@@ -29,6 +29,8 @@ def run_demo(port: int) -> None:
             port=port,
             data_dir=Path(folder),
             workers=1,
+            drain_seconds=0,
+            log_level="warning",
             database_url=None,
             admin_key=SecretStr(key),
         )

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 import traceback
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO
 
@@ -19,6 +20,7 @@ Inbox = SimpleQueue[tuple[str, list[bytes]]]
 
 
 def main() -> None:
+    _confine(int(sys.argv[1]))
     # Whatever a library prints goes to the log, and cannot garble a message.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -26,6 +28,14 @@ def main() -> None:
     threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
     while True:
         send(replies, *_answer(*inbox.get(), replies))
+
+
+def _confine(megabytes: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError):  # the machine's own limit is lower
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20,) * 2)
 
 
 def _listen(inbox: Inbox) -> None:
@@ -50,6 +60,13 @@ def _answer(kind: str, inputs: list[bytes], replies: IO[bytes]) -> tuple[str, li
         return "done", compute(kind, inputs, progress)
     except InvalidInput as error:
         failure = Failure(code=error.code, detail=error.detail, cause="data")
+    except MemoryError:
+        failure = Failure(
+            code="job_too_large",
+            detail="The job needs more memory than a worker may take. Send fewer or smaller "
+            "spectra, or raise ASSAYD_MAX_JOB_MEGABYTES.",
+            cause="data",
+        )
     except Exception as error:
         traceback.print_exc()
         failure = Failure.unexpected(error)

@@ -9,15 +9,19 @@ from collections.abc import Callable
 from app.analysis.calibration import calibrate
 from app.analysis.decomposition import decompose
 from app.analysis.model import Model
-from app.analysis.prediction import predict
+from app.analysis.quality import predict_run
+from app.analysis.replay import replay
 from app.analysis.transfer.run import transfer
 from app.analysis.validation.run import validate
 from app.db.arrays import decode_array
 from app.jobs.model_bytes import decode_model, encode_model
+from app.schemas.parts import part
+from app.schemas.prediction_reports import Quantity
+from app.schemas.resources import Result
+from app.schemas.runs import RunSpecification
 from app.schemas.specifications import (
     CalibrationSpecification,
     DecompositionSpecification,
-    PredictionSpecification,
 )
 from app.schemas.spectra_set import SpectraHeader, SpectraSet
 from app.schemas.transfers import TransferSpecification, VersionOverview
@@ -42,8 +46,21 @@ def _calibration(
 def _prediction(
     specification: bytes, spectra: SpectraSet, model: list[bytes], progress: Progress
 ) -> list[bytes]:
-    options = PredictionSpecification.model_validate_json(specification)
-    return [predict(decode_model(*model), spectra, options, progress).model_dump_json().encode()]
+    options = RunSpecification.model_validate_json(specification)
+    return [
+        predict_run(decode_model(*model), spectra, options, progress).model_dump_json().encode()
+    ]
+
+
+def _replay(
+    specification: bytes, spectra: SpectraSet, origin: list[bytes], progress: Progress
+) -> list[bytes]:
+    *model, result = origin
+    options = RunSpecification.model_validate_json(specification)
+    stored = part(Result.model_validate_json(result), Quantity)
+    return [
+        replay(decode_model(*model), spectra, options, stored, progress).model_dump_json().encode()
+    ]
 
 
 def _decomposition(
@@ -91,4 +108,5 @@ _COMPUTATIONS = {
     "decomposition": _decomposition,
     "validation": _validation,
     "transfer": _transfer,
+    "replay": _replay,
 }

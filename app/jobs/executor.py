@@ -1,83 +1,116 @@
-"""Running the queue's jobs in this process: DBOS claims, retries and recovers them."""
+"""Running the queues in this process: DBOS claims, retries and recovers their work."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer
 
-from app.jobs.identity import executor_id
-from app.jobs.pool import ChildPool, PoolClosed
-from app.jobs.queue import APPLICATION, QUEUE, VERSION, WORKFLOW, JobQueue
-from app.jobs.runner import WORTH_RETRYING, Runner
+from app.db.engine import UNAVAILABLE
+from app.jobs import queue as names
+from app.jobs.liveness import present
+from app.jobs.pool import ChildDied, ChildPool, PoolClosed
+from app.jobs.queue import JobQueue
+from app.jobs.runner import Runner
+from app.jobs.slots import Interrupted, Slots
+from app.jobs.upkeep import Upkeep
 from app.jobs.watcher import JobWatcher
+from app.lims import courier
 from app.settings import Settings
 
 # Only work from other processes waits for a poll.
-_POLL_SECONDS = 0.15
+_POLL_SECONDS = {names.PREDICTIONS: 0.2, names.JOBS: 0.5, names.DELIVERIES: 1.0}
+_DELIVERIES_AT_ONCE = 8
 # DBOS frees a slot just after the workflow returns, and does not itself look for the next job.
 _SECONDS_TO_FREE_A_SLOT = 0.01
+_WORTH_RETRYING = (ChildDied, *UNAVAILABLE)
+
+# Crashes and starts are counted in our own rows, so that DBOS never gives up on work which they
+# show as unfinished. These retries also outlast a database that is down.
+_retried_step = partial(
+    DBOS.step,
+    retries_allowed=True,
+    should_retry=lambda error: isinstance(error, _WORTH_RETRYING),
+    max_attempts=1_000_000,
+    interval_seconds=0.05,
+    max_interval_seconds=2,
+)
 
 
 @contextmanager
 def running_jobs(
     settings: Settings, engine: sa.Engine, queue: JobQueue, watcher: JobWatcher
 ) -> Iterator[None]:
-    """Jobs that the end of the block interrupts start again with the next executor."""
+    """Jobs that outlast the drain at the end of the block start again with another executor."""
     with ExitStack() as stack:
-        identity = stack.enter_context(executor_id(settings.data_dir / "executors"))
+        presence = stack.enter_context(present(settings, engine))
         stack.callback(DBOS.destroy)  # after the children end, as it waits on the database
-        pool = ChildPool(settings.workers)
+        pool = ChildPool(settings.workers, settings.max_job_megabytes)
         stack.callback(pool.close)
-        _define_workflow(Runner(engine, pool, watcher), queue)
-        # Registered before the launch, as DBOS looks for new queues only once a second.
-        queue.client.register_queue(
-            QUEUE, worker_concurrency=settings.workers, polling_interval_sec=_POLL_SECONDS
-        )
-        DBOS(
-            config={
-                "name": APPLICATION,
-                "system_database_url": engine.url.render_as_string(hide_password=False),
-                "system_database_engine": engine,
-                "serializer": DBOSPortableJSONSerializer(),
-                "application_version": VERSION,
-                "executor_id": identity,
-                "enable_otlp": False,
-                "run_migrations": False,
-                "log_level": "WARNING",
-            }
-        )
-        DBOS.launch()
+        slots = Slots(settings.workers)
+        _define_workflows(Runner(engine, pool, watcher, queue, settings.max_job_seconds), slots)
+        # Before the launch, as DBOS looks for new queues only once a second.
+        _register_queues(queue, settings.workers)
+        _launch(engine, presence.id)
         queue.runs_here = True
         stack.callback(setattr, queue, "runs_here", False)
+        upkeep = Upkeep(
+            presence, queue, settings.takeover_seconds, partial(_register_queues, queue)
+        )
+        stack.enter_context(upkeep.running())
+        stack.callback(slots.drain, settings.drain_seconds)
         yield
 
 
-class _Interrupted(BaseException):
-    """DBOS records an Exception as a workflow's outcome. This leaves it to be recovered."""
+def _register_queues(queue: JobQueue, workers: int) -> None:
+    for name, seconds in _POLL_SECONDS.items():
+        at_once = _DELIVERIES_AT_ONCE if name == names.DELIVERIES else workers
+        queue.client.register_queue(name, worker_concurrency=at_once, polling_interval_sec=seconds)
 
 
-def _define_workflow(runner: Runner, queue: JobQueue) -> None:
-    # The runner counts crashes and starts in our own row, so that DBOS never gives up on a job
-    # which that row shows as running. These retries also outlast a database that is down.
-    @DBOS.step(
-        name="attempt",
-        retries_allowed=True,
-        should_retry=lambda error: isinstance(error, WORTH_RETRYING),
-        max_attempts=1_000_000,
-        interval_seconds=0.05,
-        max_interval_seconds=2,
+def _launch(engine: sa.Engine, executor_id: str) -> None:
+    DBOS(
+        config={
+            "name": names.APPLICATION,
+            "system_database_url": engine.url.render_as_string(hide_password=False),
+            "system_database_engine": engine,
+            "serializer": DBOSPortableJSONSerializer(),
+            "application_version": names.VERSION,
+            "executor_id": executor_id,
+            "enable_otlp": False,
+            "run_migrations": False,
+            "log_level": "WARNING",
+        }
     )
-    def attempt(job_id: str) -> None:
+    DBOS.launch()
+
+
+def _define_workflows(runner: Runner, slots: Slots) -> None:
+    @_retried_step(name="attempt")
+    def attempt(job_id: str, queue_name: str) -> None:
         try:
-            runner.attempt(job_id)
-        except (PoolClosed, *WORTH_RETRYING):
+            with slots.take(queue_name):
+                runner.attempt(job_id)
+        except (PoolClosed, *_WORTH_RETRYING):
             if runner.pool.closed:
-                raise _Interrupted from None
+                raise Interrupted from None
             raise
 
-    @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)
-    def run_job(job_id: str) -> None:
-        attempt(job_id)
-        threading.Timer(_SECONDS_TO_FREE_A_SLOT, queue.wake).start()
+    @_retried_step(name="send")
+    def send(delivery_id: str, resends: int, tries: int) -> None:
+        courier.attempt(runner.engine, runner.queue, delivery_id, resends, tries)
+
+    @DBOS.workflow(name=names.RUN_JOB, max_recovery_attempts=None)
+    def run_job(job_id: str, queue_name: str) -> None:
+        attempt(job_id, queue_name)
+        look_for_more(queue_name)
+
+    @DBOS.workflow(name=names.DELIVER, max_recovery_attempts=None)
+    def deliver(delivery_id: str, resends: int, tries: int) -> None:
+        send(delivery_id, resends, tries)
+        look_for_more(names.DELIVERIES)
+
+    def look_for_more(queue_name: str) -> None:
+        threading.Timer(_SECONDS_TO_FREE_A_SLOT, runner.queue.wake_queue, [queue_name]).start()

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.db.tables import calibrations, datasets, jobs, predictions, validations
+from app.db.tables import calibrations, datasets, jobs, predictions, replays, results, validations
 from app.schemas.transfers import TransferSpecification
 
 
@@ -17,6 +17,12 @@ def load_inputs(connection: sa.Connection, job: sa.Row[Any]) -> list[bytes]:
         inputs += _load_calibration(connection, _calibration_id(connection, validations, job))
     elif job.kind == "transfer":
         inputs += _load_source(connection, TransferSpecification.model_validate_json(inputs[0]))
+    elif job.kind == "replay":
+        replayed = sa.select(*results.c["calibration_id", "document"]).join_from(replays, results)
+        calibration_id, result = connection.execute(
+            replayed.where(replays.c.id == job.resource_id)
+        ).one()
+        inputs += [*load_model_bytes(connection, calibration_id), result.encode()]
     return inputs
 
 

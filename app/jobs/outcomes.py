@@ -1,6 +1,6 @@
 """Storing what a job computed, in the transaction that marks it as succeeded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,68 +11,51 @@ from app.db.tables import (
     calibrations,
     datasets,
     decompositions,
-    now,
+    jobs,
     predictions,
-    results,
+    replays,
     validations,
 )
+from app.jobs.queue import JobQueue
+from app.jobs.runs import Run, delivery_of, store_results
 from app.schemas.base import Schema
 from app.schemas.decomposition_reports import DecompositionOverview, DecompositionReport
-from app.schemas.identifiers import new_id
 from app.schemas.parts import part
 from app.schemas.prediction_reports import PredictionOverview, PredictionReport
-from app.schemas.resources import CalibrationUse, Provenance, Result
-from app.schemas.samples import SampleInfo
+from app.schemas.resources import CalibrationUse
+from app.schemas.runs import RunSpecification
 from app.schemas.specifications import CalibrationReference
 from app.schemas.spectra_set import SpectraHeader
 from app.schemas.transfers import VersionOverview, VersionReport
 from app.schemas.validation_reports import ValidationOverview, ValidationReport
 
 
-def save_outcome(connection: sa.Connection, job: sa.Row[Any], outputs: list[bytes]) -> None:
-    _SAVERS[job.kind](connection, job, *outputs)
-
-
-def insert_results(
-    connection: sa.Connection,
-    prediction_id: str,
-    use: CalibrationUse,
-    samples: Sequence[SampleInfo],
-    report: PredictionReport,
-) -> list[Result]:
-    provenance = {sample.id: vars(part(sample, Provenance)) for sample in samples}
-    shared = vars(use) | {"prediction_id": prediction_id, "created_at": now()}
-    stored = [
-        Result(id=new_id("res"), **shared, **vars(quantity), **provenance[quantity.sample_id])
-        for quantity in report.results
-    ]
-    rows = [
-        {
-            "id": result.id,
-            "created_at": result.created_at,
-            "prediction_id": prediction_id,
-            "calibration_id": use.calibration.id,
-            "sample_id": result.sample_id,
-            "analyte": result.analyte,
-            "verdict": result.verdict,
-            "document": result.model_dump_json(),
-        }
-        for result in stored
-    ]
-    connection.execute(results.insert(), rows)
-    return stored
-
-
-def _save_calibration(
-    connection: sa.Connection, job: sa.Row[Any], document: bytes, model: bytes, arrays: bytes
+def save_outcome(
+    connection: sa.Connection, queue: JobQueue, job: sa.Row[Any], outputs: list[bytes]
 ) -> None:
-    report = VersionReport.model_validate_json(document)
-    columns, this = calibrations.c, calibrations.c.id == job.resource_id
-    name, version, approve = connection.execute(
-        sa.select(columns.name, columns.version, columns.approve_when_fitted).where(this)
-    ).one()
+    if job.kind == "prediction":
+        _save_prediction(connection, queue, job, *outputs)
+    else:
+        _SAVERS[job.kind](connection, job, *outputs)
+
+
+def save_model(
+    connection: sa.Connection,
+    calibration_id: str,
+    report: VersionReport,
+    model: bytes,
+    arrays: bytes,
+) -> None:
+    columns, this = calibrations.c, calibrations.c.id == calibration_id
+    asked = (
+        sa.select(columns.name, columns.version, columns.approve_when_fitted, jobs.c.created_by)
+        .join_from(calibrations, jobs)
+        .where(this)
+    )
+    name, version, approve, actor = connection.execute(asked).one()
     if approve:
-        versions.approve_unless_overtaken(connection, name, version)
+        by = versions.Decider(actor, "Approval was asked for with the version.")
+        versions.approve_unless_overtaken(connection, name, version, by)
     connection.execute(
         calibrations.update()
         .where(this)
@@ -83,7 +66,19 @@ def _save_calibration(
             **_documents(report, VersionOverview),
         )
     )
-    versions.add_terms(connection, job.resource_id, "analyte", (a.name for a in report.analytes))
+    versions.add_terms(connection, calibration_id, "analyte", (a.name for a in report.analytes))
+
+
+def _save_calibration(
+    connection: sa.Connection, job: sa.Row[Any], report: bytes, model: bytes, arrays: bytes
+) -> None:
+    save_model(
+        connection, job.resource_id, VersionReport.model_validate_json(report), model, arrays
+    )
+
+
+def _save_replay(connection: sa.Connection, job: sa.Row[Any], report: bytes) -> None:
+    connection.execute(replays.update().filter_by(id=job.resource_id), {"report": report.decode()})
 
 
 def _save_report(
@@ -98,7 +93,9 @@ def _save_report(
     connection.execute(table.update().where(table.c.id == job.resource_id).values(documents))
 
 
-def _save_prediction(connection: sa.Connection, job: sa.Row[Any], document: bytes) -> None:
+def _save_prediction(
+    connection: sa.Connection, queue: JobQueue, job: sa.Row[Any], document: bytes
+) -> None:
     report = PredictionReport.model_validate_json(document)
     this = predictions.c.id == job.resource_id
     used = calibrations.c
@@ -114,8 +111,15 @@ def _save_prediction(connection: sa.Connection, job: sa.Row[Any], document: byte
     header = connection.execute(sa.select(datasets.c.header).where(datasets.c.id == job.dataset_id))
     samples = SpectraHeader.model_validate_json(header.scalar_one()).samples
     overview = part(report, PredictionOverview).model_dump_json()
-    connection.execute(predictions.update().where(this).values(overview=overview))
-    insert_results(connection, job.resource_id, use, samples, report)
+    connection.execute(
+        predictions.update()
+        .where(this)
+        .values(overview=overview, delivery=delivery_of(use, report))
+    )
+    rerun = RunSpecification.model_validate_json(job.specification).supersedes
+    store_results(
+        connection, queue, Run(job.resource_id, job.created_by, use, samples, rerun), report
+    )
 
 
 def _documents(report: Schema, overview: type[Schema]) -> dict[str, str]:
@@ -128,7 +132,7 @@ def _documents(report: Schema, overview: type[Schema]) -> dict[str, str]:
 _SAVERS: dict[str, Callable[..., None]] = {
     "calibration": _save_calibration,
     "transfer": _save_calibration,
-    "prediction": _save_prediction,
+    "replay": _save_replay,
     "decomposition": partial(
         _save_report, decompositions, DecompositionReport, DecompositionOverview
     ),

@@ -4,9 +4,9 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from queue import SimpleQueue
 
 from app.jobs.messages import receive, send
 
@@ -20,15 +20,19 @@ class ChildDied(Exception):
     """The process ended before it answered."""
 
 
+class OutOfTime(Exception):
+    """The process was killed at the time limit."""
+
+
 class PoolClosed(Exception):
     """The service is stopping."""
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, megabytes: int) -> None:
         self._process = subprocess.Popen(
             # -P keeps a folder named `app` in the working directory from shadowing ours.
-            [sys.executable, "-P", "-m", "app.jobs.child"],
+            [sys.executable, "-P", "-m", "app.jobs.child", str(megabytes)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_BLAS_THREAD,
@@ -39,19 +43,25 @@ class Child:
         return self._process.poll() is None
 
     def run(
-        self, kind: str, inputs: list[bytes], on_progress: Callable[[float], None]
+        self, kind: str, inputs: list[bytes], on_progress: Callable[[float], None], seconds: float
     ) -> tuple[str, list[bytes]]:
         """The child's last message about the task. Empties `inputs` once they are sent."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests
         assert replies
+        deadline = time.monotonic() + seconds
+        (alarm := threading.Timer(seconds, self.kill)).start()
         try:
             send(requests, kind, inputs)
             inputs.clear()
             while (message := receive(replies))[0] == "progress":
                 on_progress(float(message[1][0]))
         except (EOFError, OSError):
+            if time.monotonic() >= deadline:
+                raise OutOfTime from None
             raise ChildDied(f"exit status {self._process.wait()}") from None
+        finally:
+            alarm.cancel()
         return message
 
     def kill(self) -> None:
@@ -64,28 +74,27 @@ class Child:
 
 
 class ChildPool:
-    def __init__(self, size: int) -> None:
+    """Starts with `size` children, and gains one whenever all are busy. Borrowers are bounded."""
+
+    def __init__(self, size: int, megabytes: int) -> None:
         self._lock = threading.Lock()
+        self._megabytes = megabytes
         self.closed = False
-        self._children = {Child() for _ in range(size)}
-        self._idle: SimpleQueue[Child] = SimpleQueue()
-        for child in self._children:
-            self._idle.put(child)
+        self._idle = [Child(megabytes) for _ in range(size)]
+        self._children = set(self._idle)
 
     @contextmanager
     def borrow(self) -> Iterator[Child]:
-        child = self._idle.get()
+        with self._lock:
+            child = self._living(self._idle.pop() if self._idle else None)
         try:
-            child = self._revive(child)
             yield child
         except BaseException:
             child.kill()  # it may be in the middle of a task, and would answer the next borrower
             raise
         finally:
-            try:
-                child = self._revive(child)
-            finally:
-                self._idle.put(child)
+            with self._lock:
+                self._idle.append(self._living(child))
 
     def close(self) -> None:
         with self._lock:
@@ -93,14 +102,14 @@ class ChildPool:
             for child in self._children:
                 child.kill()
 
-    def _revive(self, child: Child) -> Child:
-        """The child, or a new one if it is dead."""
-        with self._lock:
-            if child.is_alive():
-                return child
-            if self.closed:
-                raise PoolClosed
-            self._children.add(replacement := Child())
+    def _living(self, child: Child | None) -> Child:
+        """The child, or a new one in place of none or a dead one."""
+        if child and child.is_alive():
+            return child
+        if self.closed:
+            raise PoolClosed
+        if child:
             self._children.remove(child)
             child.discard()
-            return replacement
+        self._children.add(replacement := Child(self._megabytes))
+        return replacement

@@ -1,23 +1,27 @@
 """One attempt at a job: load its inputs, have a child compute, and store the outcome."""
 
 import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
+from app.db.engine import UNAVAILABLE, transaction
 from app.jobs import states
 from app.jobs.inputs import load_inputs
 from app.jobs.outcomes import save_outcome
-from app.jobs.pool import ChildDied, ChildPool, PoolClosed
+from app.jobs.pool import ChildDied, ChildPool, OutOfTime, PoolClosed
+from app.jobs.queue import JobQueue
 from app.jobs.watcher import JobWatcher
 from app.schemas.tasks import Failure
 
 MOST_CRASHES = 3
 # Restarts of the service are seldom the job's fault, so it survives many more of those.
 MOST_STARTS = 20
-
-WORTH_RETRYING = (ChildDied, sa.exc.OperationalError, sa.exc.TimeoutError)
+_SECONDS_BETWEEN_SAVES = 1
 
 _log = logging.getLogger(__name__)
 
@@ -27,53 +31,78 @@ class Runner:
     engine: sa.Engine
     pool: ChildPool
     watcher: JobWatcher
+    queue: JobQueue
+    most_seconds: float
 
     def attempt(self, job_id: str) -> None:
-        """Finishes the job, or raises PoolClosed or something `WORTH_RETRYING`."""
-        try:
-            self._run(job_id)
-        except (ChildDied, PoolClosed) as error:
-            with self.engine.begin() as connection:
-                # A cancelled job's child is killed on purpose, and there is nothing to retry.
-                if not states.requeue(connection, job_id, crashed=isinstance(error, ChildDied)):
-                    return
-            raise
-        except WORTH_RETRYING:
-            raise
-        except Exception as error:
-            _log.exception("Job %s failed", job_id)
-            self._fail(job_id, Failure.unexpected(error))
-        self.watcher.announce(job_id)
-
-    def _run(self, job_id: str) -> None:
-        with self.engine.begin() as connection:
+        """Finishes the job, or raises PoolClosed, ChildDied or what is `UNAVAILABLE`."""
+        with transaction(self.engine) as connection:
             job = states.start(connection, job_id)
         if job is None:
             return
-        if failure := _exhausted(job):
-            self._fail(job_id, failure)
-            return
-        subject, outputs = self._compute(job)
+        began = time.monotonic()
+        try:
+            failure = _exhausted(job) or self._run(job)
+        except (ChildDied, PoolClosed) as error:
+            with transaction(self.engine) as connection:
+                # A cancelled job's child is killed on purpose, and there is nothing to retry.
+                if not states.requeue(connection, job, crashed=isinstance(error, ChildDied)):
+                    return
+            raise
+        except UNAVAILABLE:
+            raise
+        except Exception as error:
+            _log.exception("Job met a fault", extra={"job_id": job_id})
+            failure = Failure.unexpected(error)
+        if failure:
+            self._store(lambda connection: states.fail(connection, job, failure))
+        self.watcher.announce(job_id)
+        self.queue.wake()
+        about = {"job_id": job_id, "kind": job.kind, "seconds": round(time.monotonic() - began, 3)}
+        _log.info("Job ended", extra=about | {"error": failure and failure.code})
+
+    def _run(self, job: sa.Row[Any]) -> Failure | None:
+        try:
+            subject, outputs = self._compute(job)
+        except OutOfTime:
+            return Failure(
+                code="job_too_long",
+                detail=f"The job ran past the limit of {self.most_seconds:g} seconds. Send less "
+                "data or a smaller search, or raise ASSAYD_MAX_JOB_SECONDS.",
+                cause="data",
+            )
         if subject == "failed":
-            self._fail(job_id, Failure.model_validate_json(outputs[0]))
-            return
-        with self.engine.begin() as connection:
-            if states.finish(connection, job_id, "succeeded"):
-                save_outcome(connection, job, outputs)
+            return Failure.model_validate_json(outputs[0])
+
+        def save(connection: sa.Connection) -> None:
+            if states.succeed(connection, job):
+                save_outcome(connection, self.queue, job, outputs)
+
+        self._store(save)
+        return None
 
     def _compute(self, job: sa.Row[Any]) -> tuple[str, list[bytes]]:
         def record_progress(fraction: float) -> None:
-            with self.engine.begin() as connection:
-                states.record_progress(connection, job.id, fraction)
+            with suppress(*UNAVAILABLE), transaction(self.engine) as connection:
+                states.record_progress(connection, job, fraction)
 
+        with self.engine.connect() as connection:
+            inputs = load_inputs(connection, job)
         with self.pool.borrow() as child, self.watcher.watching(job.id, child.kill):
-            with self.engine.connect() as connection:
-                inputs = load_inputs(connection, job)
-            return child.run(job.kind, inputs, record_progress)
+            return child.run(job.kind, inputs, record_progress, self.most_seconds)
 
-    def _fail(self, job_id: str, failure: Failure) -> None:
-        with self.engine.begin() as connection:
-            states.finish(connection, job_id, "failed", failure)
+    def _store(self, write: Callable[[sa.Connection], object]) -> None:
+        """Waits out a database that is down or full, so that the work is not lost."""
+        while True:
+            try:
+                with transaction(self.engine) as connection:
+                    write(connection)
+                return
+            except UNAVAILABLE as error:
+                if self.pool.closed:
+                    raise
+                _log.warning("An outcome waits for the database: %s", error)
+                time.sleep(_SECONDS_BETWEEN_SAVES)
 
 
 def _exhausted(job: sa.Row[Any]) -> Failure | None:

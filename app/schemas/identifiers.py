@@ -5,7 +5,7 @@ import secrets
 import time
 from typing import Literal
 
-Prefix = Literal["cal", "dat", "dec", "job", "key", "pre", "res", "val"]
+Prefix = Literal["cal", "dat", "dec", "dst", "job", "key", "msg", "pre", "ref", "rep", "res", "val"]
 
 
 def new_id(prefix: Prefix) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from app.schemas.base import Reason, Schema
+from app.schemas.quality import QcOutcome
 
 Verdict = Literal["ok", "warning", "rejected"]
 Qualifier = Literal["=", "<LOD", "<LOQ", "<range", ">range"]
@@ -83,6 +84,8 @@ class PredictionOverview(Schema):
     summary: list[AnalyteSummary] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     """What was converted, aligned or left unused."""
+    qc: QcOutcome | None = None
+    """Null where the run has no control sample."""
 
 
 class PredictionReport(PredictionOverview):

@@ -1,13 +1,15 @@
 """The query parameters of each route. As in a body, an unknown one is refused."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationError, field_validator
 
 from app.schemas.base import Label, Schema
+from app.schemas.deliveries import CsvLayout, DecimalMark, Delimiter, DeliveryStatus, Event
 from app.schemas.prediction_reports import Verdict
-from app.schemas.resources import State
+from app.schemas.requests import Name
+from app.schemas.resources import RunDelivery, State
 from app.schemas.spectra_set import Kind
 from app.schemas.tasks import JobKind, Status
 
@@ -25,6 +27,10 @@ Seconds = Annotated[float, Field(ge=0, le=3600)]
 
 class NoQuery(Schema):
     pass
+
+
+class FormatQuery(Schema):
+    format: Literal["json", "csv"] = "json"
 
 
 class ActionQuery(Schema):
@@ -82,3 +88,65 @@ class ResultQuery(PageQuery):
     calibration: Label | None = None
     """An id, or a name for all its versions."""
     verdict: Verdict | None = None
+
+
+class PredictionQuery(UseQuery):
+    delivery: RunDelivery | None = None
+
+
+def _headings(text: str | None) -> Any:
+    if text is None:
+        return None
+    pairs = (column.partition(":") for column in text.split(","))
+    return {name.strip(): heading or name.strip() for name, _, heading in pairs}
+
+
+class FeedQuery(FormatQuery):
+    cursor: Annotated[str, Field(pattern=r"^(0|[0-9]{1,18}-[0-9a-f]{8})$")] = "0"
+    """The `next_cursor` that was last kept. For CSV it is in the header `Next-Cursor`."""
+    limit: int = Field(100, ge=1, le=10_000)
+    columns: Annotated[str, Field(max_length=5000)] | None = None
+    """For CSV: the columns in order, each with a heading if you wish, as in
+    `sample_id:SampleID,analyte,reported:Result,qualifier,verdict`."""
+    delimiter: Delimiter = ","
+    decimal_mark: DecimalMark = "."
+
+    @field_validator("columns")
+    @classmethod
+    def _known_columns(cls, columns: str | None) -> str | None:
+        try:
+            CsvLayout(columns=_headings(columns))
+        except ValidationError as error:
+            raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        return columns
+
+    def layout(self) -> CsvLayout:
+        return CsvLayout(
+            columns=_headings(self.columns),
+            delimiter=self.delimiter,
+            decimal_mark=self.decimal_mark,
+        )
+
+
+class DeliveryQuery(PageQuery):
+    destination_id: Label | None = None
+    event: Event | None = None
+    status: DeliveryStatus | None = None
+    held_back: bool | None = None
+    """Whether any of its results were held back."""
+
+
+class AuditQuery(PageQuery):
+    actor: Label | None = None
+    action: Label | None = None
+    subject: Label | None = None
+
+
+class ComparisonQuery(Schema):
+    other: Label
+    """An id, or a name for its approved version."""
+
+
+class ImportQuery(ActionQuery):
+    name: Name | None = None
+    """When absent, the name in the file."""

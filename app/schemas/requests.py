@@ -5,12 +5,14 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, StrictBool, model_validator
 
+from app.schemas.audit import Decision
 from app.schemas.base import Label, Schema
 from app.schemas.identifiers import is_id
+from app.schemas.quality import QcRules
+from app.schemas.runs import RunOptions
 from app.schemas.specifications import (
     CalibrationSpecification,
     DecompositionSpecification,
-    PredictionOptions,
 )
 from app.schemas.spectra import Spectra
 from app.schemas.transfers import AutoTransfer, TransferMethod
@@ -43,27 +45,37 @@ class DataSource(Schema):
         return self
 
 
-class CalibrationRequest(CalibrationSpecification, DataSource):
+class VersionOptions(Decision):
+    approve: StrictBool = False
+    """Approves the version once it is fitted, unless a later approval has overtaken it. That
+    retires the version of its name that was approved before."""
+    qc: QcRules | None = None
+    """When absent, the rules of the name's approved or latest version, or else the defaults."""
+
+
+class CalibrationOptions(CalibrationSpecification, VersionOptions):
     name: Name
     """Posting a name again makes its next version."""
-    approve: StrictBool = False
-    """Approves the version once it is fitted, unless a later approval has overtaken it."""
 
 
-class TransferRequest(DataSource):
-    """`spectra` or `dataset_id` holds the transfer samples, measured on the new instrument."""
-
+class TransferOptions(VersionOptions):
     original: DataSource | None = None
     """The same samples on the original instrument, paired by id. When absent, they are looked for
     among the calibration's standards."""
     method: TransferMethod = AutoTransfer()
     name: Name | None = None
     """When absent, the next version of the source's name. Give one to use both instruments."""
-    approve: StrictBool = False
-    """As for a calibration: it retires the version of that name that was approved before."""
 
 
-class PredictionRequest(PredictionOptions, DataSource):
+class CalibrationRequest(CalibrationOptions, DataSource):
+    pass
+
+
+class TransferRequest(TransferOptions, DataSource):
+    """`spectra` or `dataset_id` holds the transfer samples, measured on the new instrument."""
+
+
+class PredictionRequest(RunOptions, DataSource):
     pass
 
 

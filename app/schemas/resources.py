@@ -1,35 +1,39 @@
 """What the service stores and returns."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
+from app.schemas.audit import AuditEntry, Signed
 from app.schemas.base import Schema
 from app.schemas.decomposition_reports import DecompositionOverview, DecompositionReport
+from app.schemas.drift import AttachedReference
 from app.schemas.prediction_reports import PredictionOverview, Quantity
-from app.schemas.samples import Role
+from app.schemas.quality import QcRules
+from app.schemas.records import Record
+from app.schemas.replays import ReplayReport
+from app.schemas.samples import Role, SampleInfo
 from app.schemas.specifications import CalibrationReference
 from app.schemas.spectra import SetDescription
-from app.schemas.spectra_set import Kind
+from app.schemas.spectra_set import Axis, Kind
 from app.schemas.tasks import Failure, JobKind, Status
 from app.schemas.transfers import VersionOverview, VersionReport
+from app.schemas.uploads import FileReading
 from app.schemas.validation_reports import ValidationOverview, ValidationReport
 
 State = Literal["draft", "approved", "retired"]
-Item = TypeVar("Item")
-
-
-class Page(Schema, Generic[Item]):
-    items: list[Item]
-    """Newest first."""
-    next_cursor: str | None
-    """Pass it as `cursor` for the next page; null on the last."""
+RunDelivery = Literal["deliverable", "held", "released", "draft"]
 
 
 class Health(Schema):
     status: Literal["ok"]
     version: str
+
+
+class Readiness(Health):
+    workers: int
+    """How many jobs the live worker processes can run at once."""
 
 
 class Problem(Schema):
@@ -45,21 +49,49 @@ class Problem(Schema):
     """The job that failed on its data, where one did."""
 
 
-class Record(Schema):
-    id: str
-    created_at: datetime
-
-
-class Dataset(SetDescription, Record):
+class DatasetDescription(SetDescription):
     kind: Kind
     sample_count: int
     shape: list[int]
     """The points on each axis."""
     analytes: list[str]
     """Those that some sample has a known value for."""
+    notes: list[str]
+    """What was assumed or changed in reading its files."""
+
+
+class DatasetPreview(DatasetDescription):
+    """What was understood of an upload."""
+
+    axes: list[Axis]
+    samples: list[SampleInfo]
+    readings: list[FileReading]
+
+
+class StoredFile(Schema):
+    number: int
+    """`GET /v1/datasets/{id}/files/{number}` returns it as it was sent."""
+    name: str
+    size: int
+    sha256: str
+
+
+class DatasetItem(DatasetDescription, Record):
+    """A dataset without its files."""
+
+    created_by: str
+
+
+class Dataset(DatasetItem):
+    files: list[StoredFile]
+    readings: list[FileReading]
 
 
 class JobState(Record):
+    created_by: str
+    """The name of the key that asked for it."""
+    software_version: str
+    """The release of assayd that computed it."""
     status: Status
     progress: float
     """From 0 to 1."""
@@ -89,6 +121,7 @@ class CalibrationRecord(Computed):
     approved_at: datetime | None
     """When it was last approved."""
     retired_at: datetime | None
+    qc: QcRules
 
 
 class CalibrationItem(VersionOverview, CalibrationRecord):
@@ -96,7 +129,10 @@ class CalibrationItem(VersionOverview, CalibrationRecord):
 
 
 class Calibration(VersionReport, CalibrationRecord):
-    """One version of a calibration. Only its state ever changes."""
+    """One version of a calibration. Only its state and its QC rules ever change."""
+
+    history: list[AuditEntry]
+    """Who did what to it, when and why; oldest first."""
 
 
 class DecompositionItem(DecompositionOverview, Computed):
@@ -123,14 +159,43 @@ class Provenance(Schema):
     metadata: dict[str, JsonValue] | None
 
 
-class Result(Provenance, CalibrationUse, Quantity, Record):
-    """One analyte in one sample. It never changes."""
+class Superseded(Schema):
+    result_id: str
+    reason: str
+
+
+class Standing(Schema):
+    """What has happened to a result since it was stored."""
+
+    held: bool = False
+    """Its run failed a QC check, and has not been released."""
+    superseded_by: str | None = None
+    """The result of a rerun, which takes its place."""
+    reference: AttachedReference | None = None
+    """The latest reference value that arrived afterwards."""
+
+
+class Result(Standing, Provenance, CalibrationUse, Quantity, Record):
+    """One analyte in one sample. Only `held`, `superseded_by` and `reference` ever change."""
 
     prediction_id: str
+    supersedes: Superseded | None = None
+
+
+class FeedPage(Schema):
+    items: list[Result]
+    """Oldest first. A rejected result comes without any number."""
+    next_cursor: str
+    """Keep it, and pass it as `cursor` for what has come since."""
+    has_more: bool
 
 
 class PredictionItem(PredictionOverview, CalibrationUse, Computed):
     """A prediction without its results."""
+
+    delivery: RunDelivery
+    """Whether its results go to a LIMS: not from a `draft`, nor while `held` by a failed check."""
+    release: Signed | None
 
 
 class Prediction(PredictionItem):
@@ -146,3 +211,9 @@ class ValidationItem(ValidationOverview, CalibrationUse, Computed):
 
 class ValidationRun(ValidationReport, CalibrationUse, Computed):
     """How one version of a calibration did on samples of known concentration."""
+
+
+class Replay(ReplayReport, Computed):
+    """A result, computed again from its stored spectra and calibration version."""
+
+    result_id: str

@@ -6,7 +6,9 @@ from app.schemas.base import Schema
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
-JobKind = Literal["calibration", "prediction", "decomposition", "validation", "transfer"]
+JobKind = Literal[
+    "calibration", "prediction", "decomposition", "validation", "transfer", "import", "replay"
+]
 
 
 class Failure(Schema):

@@ -8,15 +8,13 @@ from functools import lru_cache
 import sqlalchemy as sa
 
 from app.analysis.model import Model
-from app.db.engine import create_engine
-from app.db.migrate import migrate
-from app.errors import CannotStart
+from app.db.migrate import open_database
 from app.jobs.executor import running_jobs
 from app.jobs.inputs import load_model_bytes
 from app.jobs.model_bytes import decode_model
 from app.jobs.queue import JobQueue
 from app.jobs.watcher import JobWatcher
-from app.services.keys import Keys
+from app.services.keys import Doorkeeper
 from app.services.waiting import Waiters
 from app.settings import Settings
 
@@ -30,7 +28,7 @@ class Backend:
     queue: JobQueue
     watcher: JobWatcher
     waiters: Waiters
-    keys: Keys
+    doorkeeper: Doorkeeper
     model: Callable[[str], Model]
     """By the id of a fitted calibration."""
 
@@ -38,18 +36,8 @@ class Backend:
 @contextmanager
 def open_backend(settings: Settings) -> Iterator[Backend]:
     """Migrates the database, and runs jobs for as long as the block lasts if there are workers."""
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise CannotStart(
-            "data_dir_unusable",
-            f"Cannot use {settings.data_dir} for data: {error.strerror}. Choose another folder "
-            "with --data-dir.",
-        ) from error
     with ExitStack() as stack:
-        engine = create_engine(settings)
-        stack.callback(engine.dispose)
-        migrate(engine)
+        engine = stack.enter_context(open_database(settings))
         queue, watcher = JobQueue(engine), JobWatcher(engine)
         stack.callback(watcher.close)
         if settings.workers:
@@ -60,4 +48,4 @@ def open_backend(settings: Settings) -> Iterator[Backend]:
             with engine.connect() as connection:
                 return decode_model(*load_model_bytes(connection, calibration_id))
 
-        yield Backend(settings, engine, queue, watcher, Waiters(watcher), Keys(engine), model)
+        yield Backend(settings, engine, queue, watcher, Waiters(watcher), Doorkeeper(engine), model)

@@ -1,6 +1,7 @@
-"""Fitting, finding, approving and retiring calibrations."""
+"""Fitting and finding calibrations."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -8,30 +9,29 @@ import sqlalchemy as sa
 
 from app.db import tables, versions
 from app.db.tables import calibration_terms, calibrations
-from app.errors import Conflict, NotFound
+from app.errors import Conflict, InvalidInput, NotFound
 from app.schemas.identifiers import is_id, new_id
+from app.schemas.parts import part
+from app.schemas.quality import QcRules
 from app.schemas.queries import CalibrationQuery
-from app.schemas.resources import (
-    Calibration,
-    CalibrationItem,
-    CalibrationUse,
-    Page,
-)
+from app.schemas.records import Page
+from app.schemas.requests import CalibrationOptions, VersionOptions
+from app.schemas.resources import Calibration, CalibrationItem, CalibrationUse
 from app.schemas.specifications import CalibrationReference, CalibrationSpecification
 from app.schemas.spectra_set import SpectraHeader
 from app.schemas.tasks import UNFINISHED
-from app.services import datasets, jobs
-from app.services.backend import Backend
-from app.services.idempotency import IdempotencyKey, once
+from app.services import audit, datasets, jobs
+from app.services.idempotency import Call
 from app.services.records import Fields, Item, build, equal, find, page
 
 _RECORDS = jobs.with_job(
-    calibrations, *calibrations.c["name", "version", "state", "kind", "approved_at", "retired_at"]
+    calibrations,
+    *calibrations.c["name", "version", "state", "kind", "approved_at", "retired_at", "qc"],
 )
 _WHOLE = _RECORDS.add_columns(calibrations.c.report.label("document"))
 _ITEMS = _RECORDS.add_columns(calibrations.c.overview.label("document"))
 _STANDING = sa.select(
-    *calibrations.c["id", "name", "version", "state"], tables.jobs.c.status
+    *calibrations.c["id", "name", "version", "state", "qc"], tables.jobs.c.status
 ).join_from(calibrations, tables.jobs)
 _APPROVED = _STANDING.where(
     calibrations.c.name == sa.bindparam("name"),
@@ -39,61 +39,68 @@ _APPROVED = _STANDING.where(
 )
 
 
-def create(
-    backend: Backend,
-    source: datasets.Source,
-    specification: CalibrationSpecification,
-    key: IdempotencyKey | None,
-    *,
-    name: str,
-    approve: bool,
-) -> Calibration:
+def create(call: Call, source: datasets.Source, options: CalibrationOptions) -> Calibration:
+    specification = part(options, CalibrationSpecification)
+
     def act(connection: sa.Connection) -> Calibration:
         header = datasets.read_header(connection, source)
-        dataset_id = datasets.store(connection, source)
-        job = jobs.new_job("calibration", new_id("cal"), dataset_id, specification)
-        return add_version(
-            backend, connection, job, header, specification, name=name, approve=approve
-        )
+        if options.qc:
+            check_rules(options.qc, datasets.analytes_in(header))
+        dataset_id = datasets.store(connection, call.caller, source)
+        job = jobs.new_job(call, "calibration", new_id("cal"), dataset_id, specification)
+        add_version(call, connection, job, header, specification, options.name, options)
+        return read(connection, job["resource_id"])
 
-    content = source, specification, name, approve
-    calibration = once(backend.engine, key, content, act=act, read=read)
-    backend.queue.wake()
-    return calibration
+    return call.once([datasets.content_of(source), options], act=act, read=read)
 
 
 def add_version(
-    backend: Backend,
+    call: Call,
     connection: sa.Connection,
     job: dict[str, Any],
     header: SpectraHeader,
     asked: CalibrationSpecification,
-    *,
     name: str,
-    approve: bool,
-) -> Calibration:
+    options: VersionOptions,
+) -> None:
     """The next version of `name`, which shows `asked` until its job has succeeded."""
     document = asked.model_dump_json()
-    row = jobs.submit(backend, connection, job) | {
+    row = jobs.submit(call, connection, job, options.reason) | {
         "name": name,
         "version": versions.next_version(connection, name),
         "state": "draft",
-        "approve_when_fitted": approve,
+        "approve_when_fitted": options.approve,
         "kind": header.grid.kind,
         "method": asked.method.name,
+        "qc": (options.qc or _inherited_rules(connection, name)).model_dump_json(),
         "overview": document,
         "report": document,
     }
     connection.execute(calibrations.insert(), row)
     instruments = (sample.instrument for sample in header.samples if sample.instrument)
     versions.add_terms(connection, job["resource_id"], "instrument", instruments)
-    return read(connection, job["resource_id"])
+
+
+def check_rules(rules: QcRules, analytes: Sequence[str]) -> None:
+    if unknown := [name for name in rules.analytes if name not in analytes]:
+        raise InvalidInput(
+            "unknown_analyte",
+            f"`qc` has rules for '{unknown[0]}', and the analytes are: {', '.join(analytes)}.",
+        )
+
+
+def _inherited_rules(connection: sa.Connection, name: str) -> QcRules:
+    """Those in force, so that recalibrating does not loosen them unnoticed."""
+    in_force_first = (calibrations.c.state == "approved").desc(), calibrations.c.version.desc()
+    rules = sa.select(calibrations.c.qc).filter_by(name=name).order_by(*in_force_first).limit(1)
+    return QcRules.model_validate_json(connection.scalar(rules) or "{}")
 
 
 def read(connection: sa.Connection, ref: str) -> Calibration:
     """`ref` is an id, or a name, which means its approved version."""
     calibration_id = ref if is_id(ref) else _standing(connection, ref)["id"]
-    return build(Calibration, find(connection, _WHOLE, "calibration", calibration_id))
+    row = find(connection, _WHOLE, "calibration", calibration_id)
+    return build(Calibration, row, history=audit.history(connection, calibration_id))
 
 
 def search(connection: sa.Connection, query: CalibrationQuery) -> Page[CalibrationItem]:
@@ -121,31 +128,38 @@ def is_version_of(column: sa.ColumnElement[str], ref: str | None) -> sa.ColumnEl
     )
 
 
-def approve(backend: Backend, calibration_id: str, key: IdempotencyKey | None) -> Calibration:
-    return _change_state(backend, calibration_id, key, versions.approve)
+@dataclass(frozen=True)
+class Chosen:
+    use: CalibrationUse
+    qc: QcRules
 
 
-def retire(backend: Backend, calibration_id: str, key: IdempotencyKey | None) -> Calibration:
-    return _change_state(backend, calibration_id, key, versions.retire)
-
-
-def choose(connection: sa.Connection, ref: str) -> CalibrationUse:
+def choose(connection: sa.Connection, ref: str) -> Chosen:
     """A fitted version, in any state."""
     version = _fitted(_standing(connection, ref))
-    reference = build(CalibrationReference, version)
-    return CalibrationUse(calibration=reference, calibration_state=version["state"])
+    reference = CalibrationReference(
+        id=version["id"], name=version["name"], version=version["version"]
+    )
+    use = CalibrationUse(calibration=reference, calibration_state=version["state"])
+    return Chosen(use, QcRules.model_validate_json(version["qc"]))
 
 
-def choose_for_prediction(connection: sa.Connection, ref: str) -> CalibrationUse:
-    use = choose(connection, ref)
-    if use.calibration_state == "retired":
+def choose_for_prediction(connection: sa.Connection, ref: str) -> Chosen:
+    chosen = choose(connection, ref)
+    if (use := chosen.use).calibration_state == "retired":
         raise Conflict(
             "calibration_retired",
             f"{_title(vars(use.calibration))} is retired. Predict by name to use the approved "
             "version, or approve this one again with "
             f"POST /v1/calibrations/{use.calibration.id}/approve.",
         )
-    return use
+    return chosen
+
+
+def choose_by_id(connection: sa.Connection, calibration_id: str) -> CalibrationReference:
+    """For changes, which must not fall on whatever version a name means by then."""
+    version = _fitted(find(connection, _STANDING, "calibration", calibration_id))
+    return build(CalibrationReference, version)
 
 
 def uses(table: sa.Table, document: sa.ColumnElement[str]) -> sa.Select[Any]:
@@ -161,20 +175,6 @@ def uses(table: sa.Table, document: sa.ColumnElement[str]) -> sa.Select[Any]:
 def build_use(schema: type[Item], row: Fields) -> Item:
     calibration = {"id": row["calibration_id"], "name": row["name"], "version": row["version"]}
     return build(schema, row, calibration=calibration)
-
-
-def _change_state(
-    backend: Backend,
-    calibration_id: str,
-    key: IdempotencyKey | None,
-    change: Callable[[sa.Connection, str, int], None],
-) -> Calibration:
-    def act(connection: sa.Connection) -> Calibration:
-        version = _fitted(find(connection, _STANDING, "calibration", calibration_id))
-        change(connection, version["name"], version["version"])
-        return read(connection, calibration_id)
-
-    return once(backend.engine, key, [], act=act, read=read)
 
 
 def _standing(connection: sa.Connection, ref: str) -> Fields:

@@ -8,11 +8,11 @@ from app.db import tables
 from app.db.tables import decompositions
 from app.schemas.identifiers import new_id
 from app.schemas.queries import StatusQuery
-from app.schemas.resources import Decomposition, DecompositionItem, Page
+from app.schemas.records import Page
+from app.schemas.resources import Decomposition, DecompositionItem
 from app.schemas.specifications import DecompositionSpecification
 from app.services import datasets, jobs
-from app.services.backend import Backend
-from app.services.idempotency import IdempotencyKey, once
+from app.services.idempotency import Call
 from app.services.records import build, equal, find, page
 
 _WHOLE = jobs.with_job(decompositions, decompositions.c.report.label("document"))
@@ -20,22 +20,17 @@ _ITEMS = jobs.with_job(decompositions, decompositions.c.overview.label("document
 
 
 def create(
-    backend: Backend,
-    source: datasets.Source,
-    specification: DecompositionSpecification,
-    key: IdempotencyKey | None,
+    call: Call, source: datasets.Source, specification: DecompositionSpecification
 ) -> Decomposition:
     def act(connection: sa.Connection) -> Decomposition:
-        dataset_id = datasets.store(connection, source)
-        job = jobs.new_job("decomposition", new_id("dec"), dataset_id, specification)
-        row = jobs.submit(backend, connection, job)
+        dataset_id = datasets.store(connection, call.caller, source)
+        job = jobs.new_job(call, "decomposition", new_id("dec"), dataset_id, specification)
+        row = jobs.submit(call, connection, job)
         asked = job["specification"]
         connection.execute(decompositions.insert(), row | {"overview": asked, "report": asked})
         return read(connection, row["id"])
 
-    decomposition = once(backend.engine, key, [source, specification], act=act, read=read)
-    backend.queue.wake()
-    return decomposition
+    return call.once([datasets.content_of(source), specification], act=act, read=read)
 
 
 def read(connection: sa.Connection, decomposition_id: str) -> Decomposition:

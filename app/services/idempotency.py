@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 import sqlalchemy as sa
@@ -13,11 +13,19 @@ from app.db.engine import upsert, writing
 from app.db.tables import idempotency_keys, now
 from app.errors import InvalidInput
 from app.schemas.base import Schema
-from app.schemas.resources import Record
 from app.schemas.spectra_set import SpectraSet
+from app.services.access import Caller
+from app.services.backend import Backend
 
-Resource = TypeVar("Resource", bound=Record)
-Content = Sequence[Schema | SpectraSet | str | bool]
+Content = Sequence[Schema | SpectraSet | bytes | str | bool | None]
+
+
+class Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+Resource = TypeVar("Resource", bound=Identified)
 
 
 @dataclass(frozen=True)
@@ -27,27 +35,32 @@ class IdempotencyKey:
     key: str
 
 
-def once(
-    engine: sa.Engine,
-    key: IdempotencyKey | None,
-    content: Content,
-    *,
-    act: Callable[[sa.Connection], Resource],
-    read: Callable[[sa.Connection, str], Resource],
-) -> Resource:
-    """Commits `act` together with the key, or reads what the first request made."""
-    if key is None:
-        with writing(engine) as connection, connection.begin():
-            return act(connection)
-    fingerprint = _fingerprint(content)
-    with writing(engine) as connection:
-        while (first := _first_resource(connection, key, fingerprint)) is None:
-            resource = act(connection)
-            if _claim(connection, key, fingerprint, resource.id):
-                connection.commit()
-                return resource
-            connection.rollback()  # a twin of this request committed first
-        return read(connection, first)
+@dataclass(frozen=True)
+class Call:
+    """A request to change something."""
+
+    backend: Backend
+    caller: Caller
+    key: IdempotencyKey | None = None
+
+    def once(
+        self,
+        content: Content,
+        *,
+        act: Callable[[sa.Connection], Resource],
+        read: Callable[[sa.Connection, str], Resource],
+    ) -> Resource:
+        """Commits `act` together with the key, or reads what the first request made."""
+        claim = self.key and (self.key, _fingerprint(content))
+        with writing(self.backend.engine) as connection:
+            while not (first := claim and _first_resource(connection, *claim)):
+                resource = act(connection)
+                if not claim or _claim(connection, *claim, resource.id):
+                    connection.commit()
+                    self.backend.queue.wake()
+                    return resource
+                connection.rollback()  # a twin of this request committed first
+            return read(connection, first)
 
 
 def _first_resource(connection: sa.Connection, key: IdempotencyKey, fingerprint: str) -> str | None:
@@ -75,6 +88,9 @@ def _fingerprint(content: Content) -> str:
     """Of the parsed content, so spacing, key order and the spelling of numbers do not count."""
     digest = hashlib.sha256()
     for item in content:
+        if isinstance(item, bytes):
+            digest.update(item)
+            continue
         if isinstance(item, SpectraSet):
             digest.update(np.ascontiguousarray(item.values).data)
             item = item.header

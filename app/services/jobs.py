@@ -1,24 +1,31 @@
 """Making, reading and cancelling jobs."""
 
+import logging
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import sqlalchemy as sa
 
+from app.db import audit
 from app.db.tables import jobs, now
-from app.errors import Conflict
+from app.errors import Busy, Conflict
 from app.jobs import states
+from app.jobs.queue import queue_for
 from app.schemas.base import Schema
 from app.schemas.identifiers import new_id
 from app.schemas.queries import JobQuery
-from app.schemas.resources import Job, JobState, Page, Record
+from app.schemas.records import Page, Record
+from app.schemas.resources import Job, JobState
 from app.schemas.tasks import JobKind
-from app.services.backend import Backend
-from app.services.idempotency import IdempotencyKey, once
+from app.services.idempotency import Call
 from app.services.records import build, equal, find, page
+from app.version import VERSION
 
+_INSERT = jobs.insert()
 _STATE = [jobs.c[name] for name in JobState.model_fields if name not in Record.model_fields]
 _JOBS = sa.select(*(jobs.c[name] for name in Job.model_fields))
+
+_log = logging.getLogger(__name__)
 
 
 def with_job(table: sa.Table, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
@@ -28,12 +35,14 @@ def with_job(table: sa.Table, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]
 
 
 def new_job(
-    kind: JobKind, resource_id: str, dataset_id: str, specification: Schema
+    call: Call, kind: JobKind, resource_id: str, dataset_id: str, specification: Schema
 ) -> dict[str, Any]:
     """The row of a job that has yet to start."""
     return {
         "id": new_id("job"),
         "created_at": now(),
+        "created_by": call.caller.name,
+        "software_version": VERSION,
         "kind": kind,
         "resource_id": resource_id,
         "dataset_id": dataset_id,
@@ -54,11 +63,20 @@ def as_done(job: dict[str, Any]) -> dict[str, Any]:
     return job | times | {"status": "succeeded", "progress": 1.0, "starts": 1}
 
 
-def submit(backend: Backend, connection: sa.Connection, job: dict[str, Any]) -> dict[str, Any]:
+def submit(
+    call: Call, connection: sa.Connection, job: dict[str, Any], reason: str | None = None
+) -> dict[str, Any]:
     """Stores the job, and returns the columns that tie its resource's row to it."""
-    connection.execute(jobs.insert(), job)
-    if job["status"] == "queued":
-        backend.queue.enqueue(connection, job["id"])
+    waits = job["status"] == "queued"
+    if waits:
+        _check_room(connection, job["kind"], call.backend.settings.max_queued_jobs)
+    connection.execute(_INSERT, job)
+    if waits:
+        call.backend.queue.enqueue(connection, job["id"], job["kind"])
+        _log.info("Job queued", extra={"job_id": job["id"], "kind": job["kind"]})
+    action = f"{job['kind']}.{'requested' if waits else 'succeeded'}"
+    origin = {"dataset_id": job["dataset_id"], "key_id": call.caller.key_id}
+    audit.record(connection, call.caller.name, action, job["resource_id"], reason, **origin)
     return {"id": job["resource_id"], "created_at": job["created_at"], "job_id": job["id"]}
 
 
@@ -71,11 +89,11 @@ def search(connection: sa.Connection, query: JobQuery) -> Page[Job]:
     return page(connection, jobs, rows, query, partial(build, Job))
 
 
-def cancel(backend: Backend, job_id: str, key: IdempotencyKey | None) -> Job:
+def cancel(call: Call, job_id: str) -> Job:
     """Only our row changes: a worker skips a cancelled job, or kills the child that runs it."""
 
     def act(connection: sa.Connection) -> Job:
-        states.finish(connection, job_id, "cancelled")
+        states.cancel(connection, job_id, call.caller.name)
         job = read(connection, job_id)
         if job.status != "cancelled":
             raise Conflict(
@@ -83,6 +101,17 @@ def cancel(backend: Backend, job_id: str, key: IdempotencyKey | None) -> Job:
             )
         return job
 
-    job = once(backend.engine, key, [], act=act, read=read)
-    backend.watcher.announce(job_id)
+    job = call.once([], act=act, read=read)
+    call.backend.watcher.announce(job_id)
     return job
+
+
+def _check_room(connection: sa.Connection, kind: JobKind, most: int) -> None:
+    alike = [each for each in get_args(JobKind) if queue_for(each) == queue_for(kind)]
+    waiting = sa.select(sa.func.count()).where(jobs.c.status == "queued", jobs.c.kind.in_(alike))
+    if connection.execute(waiting).scalar_one() >= most:
+        raise Busy(
+            "queue_full",
+            f"{most} jobs are waiting already, which is the limit. Send this again later, add "
+            "workers, or raise ASSAYD_MAX_QUEUED_JOBS.",
+        )

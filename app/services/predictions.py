@@ -1,79 +1,143 @@
-"""Quantifying samples with a stored calibration."""
+"""Quantifying samples with a stored calibration, and releasing a run that was held."""
 
 from functools import partial
 
 import sqlalchemy as sa
 
 from app.analysis import prediction as analysis
-from app.db import tables
-from app.db.tables import predictions
-from app.jobs.outcomes import insert_results
+from app.analysis.model import Model
+from app.analysis.quality import predict_run
+from app.db import audit, tables
+from app.db.tables import now, predictions
+from app.errors import Conflict, InvalidInput
+from app.jobs.runs import Run, delivery_of, store_results
+from app.lims import outbox
+from app.schemas.audit import ReasonedDecision, Signed
 from app.schemas.identifiers import new_id
 from app.schemas.parts import part
 from app.schemas.prediction_reports import PredictionOverview, PredictionReport
-from app.schemas.queries import UseQuery
-from app.schemas.resources import Page, Prediction, PredictionItem
-from app.schemas.specifications import PredictionOptions, PredictionSpecification
+from app.schemas.queries import PredictionQuery
+from app.schemas.records import Page
+from app.schemas.resources import CalibrationUse, Prediction, PredictionItem
+from app.schemas.runs import Rerun, RunOptions, RunSpecification
+from app.schemas.spectra_set import SpectraSet
 from app.services import calibrations, datasets, jobs, results
-from app.services.backend import Backend
-from app.services.idempotency import IdempotencyKey, once
+from app.services.access import Caller
+from app.services.idempotency import Call
 from app.services.records import build, equal, find, page
 
-_ITEMS = calibrations.uses(predictions, predictions.c.overview)
+_INSERT = predictions.insert()
+_ITEMS = calibrations.uses(predictions, predictions.c.overview).add_columns(
+    *predictions.c["delivery", "release"]
+)
 _item = partial(calibrations.build_use, PredictionItem)
 
 
-def create(
-    backend: Backend,
-    ref: str,
-    source: datasets.Source,
-    options: PredictionOptions,
-    key: IdempotencyKey | None,
-) -> Prediction:
+def create(call: Call, ref: str, source: datasets.Source, options: RunOptions) -> Prediction:
     """A quick prediction is computed here, before the first write takes a lock."""
+    backend, caller = call.backend, call.caller
 
     def act(connection: sa.Connection) -> Prediction:
-        use = calibrations.choose_for_prediction(connection, ref)
-        model = backend.model(use.calibration.id)
-        spectra = datasets.read_spectra(connection, source)
+        chosen = calibrations.choose_for_prediction(connection, ref)
+        use, notes = chosen.use, datasets.notes_of(connection, caller, source)
+        model, spectra = (
+            backend.model(use.calibration.id),
+            datasets.read_spectra(connection, source),
+        )
         analysis.check(model, spectra)
         samples = spectra.header.samples
-        earlier = results.of_spike_parents(connection, use.calibration.id, samples)
-        specification = PredictionSpecification(earlier=earlier, **vars(options))
+        if options.supersedes:
+            _check_rerun(connection, caller, options.supersedes, use, model, spectra)
+        earlier = results.of_spike_parents(connection, caller, use.calibration.id, samples)
+        specification = RunSpecification(
+            earlier=earlier, qc=chosen.qc, notes=notes, **vars(options)
+        )
         analysis.check_spikes(spectra, specification)
         report: PredictionReport | None = None
         if analysis.is_quick(model, spectra):
-            report = analysis.predict(model, spectra, specification, lambda _fraction: None)
+            report = predict_run(model, spectra, specification, lambda _fraction: None)
 
-        dataset_id = datasets.store(connection, source)
-        job = jobs.new_job("prediction", new_id("pre"), dataset_id, specification)
+        dataset_id = datasets.store(connection, caller, source)
+        job = jobs.new_job(call, "prediction", new_id("pre"), dataset_id, specification)
         job = jobs.as_done(job) if report else job
         overview = part(report, PredictionOverview) if report else PredictionOverview()
-        row = jobs.submit(backend, connection, job) | {
+        row = jobs.submit(call, connection, job) | {
             "calibration_id": use.calibration.id,
             "calibration_state": use.calibration_state,
+            "delivery": delivery_of(use, report),
+            "release": None,
             "overview": overview.model_dump_json(),
         }
-        connection.execute(predictions.insert(), row)
-        stored = insert_results(connection, row["id"], use, samples, report) if report else []
-        return build(Prediction, job | row | vars(use) | vars(overview), results=stored)
+        connection.execute(_INSERT, row)
+        run = Run(job["resource_id"], caller.name, use, samples, options.supersedes)
+        stored = store_results(connection, backend.queue, run, report) if report else []
+        return build(Prediction, job | row, **vars(use), **vars(overview), results=stored)
 
-    prediction = once(backend.engine, key, [source, options], act=act, read=read)
-    if prediction.status == "queued":
-        backend.queue.wake()
-    return prediction
+    return call.once([datasets.content_of(source), options], act=act, read=partial(read, caller))
 
 
-def read(connection: sa.Connection, prediction_id: str) -> Prediction:
-    item = _item(find(connection, _ITEMS, "prediction", prediction_id))
+def read(caller: Caller, connection: sa.Connection, prediction_id: str) -> Prediction:
+    item = _read_item(caller, connection, prediction_id)
     # Asked only after success is seen, or a job finishing in between would show as half done.
     stored = results.of_prediction(connection, item.id) if item.status == "succeeded" else []
     return Prediction(**vars(item), results=stored)
 
 
-def search(connection: sa.Connection, query: UseQuery) -> Page[PredictionItem]:
+def search(
+    caller: Caller, connection: sa.Connection, query: PredictionQuery
+) -> Page[PredictionItem]:
     rows = _ITEMS.where(
         calibrations.is_version_of(predictions.c.calibration_id, query.calibration),
         *equal(tables.jobs, query, "status"),
+        *equal(predictions, query, "delivery"),
+        *caller.own(tables.jobs),
     )
     return page(connection, predictions, rows, query, _item)
+
+
+def release(call: Call, prediction_id: str, decision: ReasonedDecision) -> Prediction:
+    signed = Signed(actor=call.caller.name, created_at=now(), reason=decision.reason)
+
+    def act(connection: sa.Connection) -> Prediction:
+        held = predictions.update().filter_by(id=prediction_id, delivery="held")
+        changes = {"delivery": "released", "release": signed.model_dump_json()}
+        was_held = connection.execute(held, changes).rowcount
+        run = read(call.caller, connection, prediction_id)
+        if not was_held:
+            raise Conflict("not_held", f"The run is not held: its `delivery` is '{run.delivery}'.")
+        audit.record(connection, signed.actor, "run.released", run.id, signed.reason)
+        if current := [result.id for result in run.results if not result.superseded_by]:
+            outbox.publish(connection, call.backend.queue, run.calibration.name, run.id, current)
+        return run
+
+    return call.once([decision], act=act, read=partial(read, call.caller))
+
+
+def _read_item(caller: Caller, connection: sa.Connection, prediction_id: str) -> PredictionItem:
+    visible = _ITEMS.where(*caller.own(tables.jobs))
+    return _item(find(connection, visible, "prediction", prediction_id))
+
+
+def _check_rerun(
+    connection: sa.Connection,
+    caller: Caller,
+    rerun: Rerun,
+    use: CalibrationUse,
+    model: Model,
+    spectra: SpectraSet,
+) -> None:
+    caller.require("supersede_prediction")
+    earlier = read(caller, connection, rerun.prediction_id)
+    if use.calibration_state != "approved":
+        raise Conflict(
+            "draft_cannot_supersede",
+            "A draft's results go to no LIMS, so they cannot take the place of others. Approve "
+            "the version, or leave out `supersedes`.",
+        )
+    ids = {sample.id for sample in spectra.header.samples if sample.is_quantified}
+    analytes = {analyte.name for analyte in model.analytes}
+    if not any(each.sample_id in ids and each.analyte in analytes for each in earlier.results):
+        raise InvalidInput(
+            "nothing_to_supersede",
+            f"{earlier.id} has no result for any of these sample ids and analytes.",
+        )

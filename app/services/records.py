@@ -9,19 +9,19 @@ from pydantic_core import from_json
 from app.errors import NotFound
 from app.schemas.base import Schema
 from app.schemas.queries import PageQuery
-from app.schemas.resources import Page
+from app.schemas.records import Page
 
 Item = TypeVar("Item", bound=Schema)
 Fields = Mapping[Any, Any]
+
+_JSON_COLUMNS = "details", "error", "qc", "release"
 
 
 def find(connection: sa.Connection, query: sa.Select[Any], what: str, record_id: str) -> Fields:
     """The row of `query`, which must select an `id`, for one record."""
     row = connection.execute(query.where(query.selected_columns.id == record_id)).mappings().first()
     if row is None:
-        raise NotFound(
-            f"{what}_not_found", f"No {what} has the id '{record_id}'. GET /v1/{what}s lists them."
-        )
+        raise NotFound(f"{what}_not_found", f"No {what} has the id '{record_id}'.")
     return row
 
 
@@ -29,8 +29,7 @@ def build(schema: type[Item], row: Fields, **more: Any) -> Item:
     """A resource from a row's JSON `document`, and those of its columns that are fields."""
     names = schema.model_fields
     fields = {name: value for name, value in row.items() if name in names}
-    if row.get("error"):
-        fields["error"] = from_json(row["error"])
+    fields |= {name: from_json(fields[name]) for name in _JSON_COLUMNS if fields.get(name)}
     return schema.model_validate(from_json(row.get("document", "{}")) | fields | more)
 
 

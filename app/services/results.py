@@ -1,40 +1,55 @@
 """Reading stored results."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import sqlalchemy as sa
 
+from app.db import tables
 from app.db.tables import results
+from app.lims import feed, flat_csv
+from app.lims.standing import RESULTS, as_delivered, results_where, to_result
 from app.schemas.parts import part
 from app.schemas.prediction_reports import EarlierResult
-from app.schemas.queries import ResultQuery
-from app.schemas.resources import Page, Result
+from app.schemas.queries import FeedQuery, ResultQuery
+from app.schemas.records import Page
+from app.schemas.resources import FeedPage, Result
 from app.schemas.samples import SampleInfo
+from app.services.access import Caller
 from app.services.calibrations import is_version_of
 from app.services.records import Fields, equal, find, page
 
-_RESULTS = sa.select(results.c.id, results.c.document)
 _IDS_PER_QUERY = 1000  # both databases limit the parameters of a statement
 
 
-def read(connection: sa.Connection, result_id: str) -> Result:
-    return _result(find(connection, _RESULTS, "result", result_id))
+def read(caller: Caller, connection: sa.Connection, result_id: str) -> Result:
+    row = find(connection, RESULTS.where(*_visible(caller)), "result", result_id)
+    return _as_seen_by(caller, row)
 
 
-def search(connection: sa.Connection, query: ResultQuery) -> Page[Result]:
-    rows = _RESULTS.where(
+def search(caller: Caller, connection: sa.Connection, query: ResultQuery) -> Page[Result]:
+    rows = RESULTS.where(
         is_version_of(results.c.calibration_id, query.calibration),
         *equal(results, query, "sample_id", "analyte", "verdict"),
+        *_visible(caller),
     )
-    return page(connection, results, rows, query, _result)
+    return page(connection, results, rows, query, partial(_as_seen_by, caller))
+
+
+def read_feed(connection: sa.Connection, query: FeedQuery) -> FeedPage:
+    return feed.read(connection, query.cursor, query.limit)
+
+
+def feed_as_csv(found: FeedPage, query: FeedQuery) -> str:
+    return flat_csv.as_csv(found.items, query.layout())
 
 
 def of_prediction(connection: sa.Connection, prediction_id: str) -> list[Result]:
-    return _in_order(connection, results.c.prediction_id == prediction_id)
+    return results_where(connection, results.c.prediction_id == prediction_id)
 
 
 def of_spike_parents(
-    connection: sa.Connection, calibration_id: str, samples: Sequence[SampleInfo]
+    connection: sa.Connection, caller: Caller, calibration_id: str, samples: Sequence[SampleInfo]
 ) -> list[EarlierResult]:
     """The latest result for each analyte of each `spike.of` that is not among the samples."""
     parents = sorted({s.spike.of for s in samples if s.spike} - {s.id for s in samples})
@@ -43,18 +58,20 @@ def of_spike_parents(
         latest = (
             sa.select(sa.func.max(results.c.position))
             .where(results.c.sample_id.in_(parents[start : start + _IDS_PER_QUERY]))
-            .where(results.c.calibration_id == calibration_id)
+            .where(results.c.calibration_id == calibration_id, *caller.own(results))
             .group_by(results.c.sample_id, results.c.analyte)
             .correlate(None)
         )
-        found += _in_order(connection, results.c.position.in_(latest))
+        found += results_where(connection, results.c.position.in_(latest))
     return [part(result, EarlierResult) for result in found]
 
 
-def _in_order(connection: sa.Connection, which: sa.ColumnElement[bool]) -> list[Result]:
-    rows = connection.execute(_RESULTS.where(which).order_by(results.c.position))
-    return [_result(row) for row in rows.mappings()]
+def _visible(caller: Caller) -> list[sa.ColumnElement[bool]]:
+    """A LIMS finds by searching only what the feed has given it."""
+    if caller.role == "lims_reader":
+        return [sa.exists().where(tables.feed.c.result_id == results.c.id)]
+    return caller.own(results)
 
 
-def _result(row: Fields) -> Result:
-    return Result.model_validate_json(row["document"])
+def _as_seen_by(caller: Caller, row: Fields) -> Result:
+    return as_delivered(to_result(row)) if caller.role == "lims_reader" else to_result(row)

@@ -1,56 +1,49 @@
 """Transferring a calibration to another instrument, as a new version."""
 
+from functools import partial
+
 import sqlalchemy as sa
 
 from app.analysis.transfer.samples import check_headers, regressions_of
 from app.schemas.identifiers import new_id
 from app.schemas.parts import part
+from app.schemas.requests import TransferOptions
 from app.schemas.resources import Calibration
 from app.schemas.specifications import CalibrationSpecification
 from app.schemas.transfers import (
-    TransferMethod,
     TransferRecord,
     TransferSpecification,
     VersionOverview,
 )
 from app.services import calibrations, datasets, jobs
-from app.services.backend import Backend
-from app.services.idempotency import IdempotencyKey, once
+from app.services.idempotency import Call
 
 
-def create(
-    backend: Backend,
-    ref: str,
-    source: datasets.Source,
-    method: TransferMethod,
-    key: IdempotencyKey | None,
-    *,
-    original: datasets.Source | None,
-    name: str | None,
-    approve: bool,
-) -> Calibration:
+def create(call: Call, ref: str, source: datasets.Source, asked: TransferOptions) -> Calibration:
+    original = datasets.source_of(asked.original) if asked.original else None
+
     def act(connection: sa.Connection) -> Calibration:
-        parent = calibrations.choose(connection, ref).calibration
+        chosen = calibrations.choose(connection, ref)
+        parent = chosen.use.calibration
         options = part(calibrations.read(connection, parent.id), CalibrationSpecification)
-        model, header = backend.model(parent.id), datasets.read_header(connection, source)
+        model, header = call.backend.model(parent.id), datasets.read_header(connection, source)
         regressions_of(model, options.method.name)
         check_headers(
             model, header, datasets.read_header(connection, original) if original else None
         )
+        if asked.qc:
+            calibrations.check_rules(asked.qc, [analyte.name for analyte in model.analytes])
+        store = partial(datasets.store, connection, call.caller)
         specification = TransferSpecification(
             source=parent,
-            method=method,
-            original_dataset_id=datasets.store(connection, original) if original else None,
+            method=asked.method,
+            original_dataset_id=store(original) if original else None,
         )
-        job = jobs.new_job(
-            "transfer", new_id("cal"), datasets.store(connection, source), specification
-        )
-        asked = VersionOverview(**vars(options), transfer=TransferRecord(**vars(specification)))
-        return calibrations.add_version(
-            backend, connection, job, header, asked, name=name or parent.name, approve=approve
-        )
+        job = jobs.new_job(call, "transfer", new_id("cal"), store(source), specification)
+        shown = VersionOverview(**vars(options), transfer=TransferRecord(**vars(specification)))
+        with_rules = asked.model_copy(update={"qc": asked.qc or chosen.qc})
+        name = asked.name or parent.name
+        calibrations.add_version(call, connection, job, header, shown, name, with_rules)
+        return calibrations.read(connection, job["resource_id"])
 
-    content = source, original or "", method, name or "", approve
-    calibration = once(backend.engine, key, content, act=act, read=calibrations.read)
-    backend.queue.wake()
-    return calibration
+    return call.once([datasets.content_of(source), asked], act=act, read=calibrations.read)

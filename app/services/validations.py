@@ -10,26 +10,23 @@ from app.db.tables import validations
 from app.schemas.base import Schema
 from app.schemas.identifiers import new_id
 from app.schemas.queries import UseQuery
-from app.schemas.resources import Page, ValidationItem, ValidationRun
+from app.schemas.records import Page
+from app.schemas.resources import ValidationItem, ValidationRun
 from app.services import calibrations, datasets, jobs
-from app.services.backend import Backend
-from app.services.idempotency import IdempotencyKey, once
+from app.services.idempotency import Call
 from app.services.records import equal, find, page
 
 _WHOLE = calibrations.uses(validations, validations.c.report)
 _ITEMS = calibrations.uses(validations, validations.c.overview)
 
 
-def create(
-    backend: Backend, ref: str, source: datasets.Source, key: IdempotencyKey | None
-) -> ValidationRun:
+def create(call: Call, ref: str, source: datasets.Source) -> ValidationRun:
     def act(connection: sa.Connection) -> ValidationRun:
-        use = calibrations.choose(connection, ref)
-        check(backend.model(use.calibration.id), datasets.read_spectra(connection, source))
-        job = jobs.new_job(
-            "validation", new_id("val"), datasets.store(connection, source), Schema()
-        )
-        row = jobs.submit(backend, connection, job) | {
+        use = calibrations.choose(connection, ref).use
+        check(call.backend.model(use.calibration.id), datasets.read_spectra(connection, source))
+        dataset_id = datasets.store(connection, call.caller, source)
+        job = jobs.new_job(call, "validation", new_id("val"), dataset_id, Schema())
+        row = jobs.submit(call, connection, job) | {
             "calibration_id": use.calibration.id,
             "calibration_state": use.calibration_state,
             "overview": "{}",
@@ -38,9 +35,7 @@ def create(
         connection.execute(validations.insert(), row)
         return read(connection, row["id"])
 
-    validation = once(backend.engine, key, [source], act=act, read=read)
-    backend.queue.wake()
-    return validation
+    return call.once([datasets.content_of(source)], act=act, read=read)
 
 
 def read(connection: sa.Connection, validation_id: str) -> ValidationRun:

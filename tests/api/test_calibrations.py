@@ -4,7 +4,17 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.harness.calls import get, listed, refused, standards, submit, unique, unknowns
+from tests.harness.calls import (
+    PLS,
+    fitted,
+    get,
+    listed,
+    refused,
+    standards,
+    submit,
+    unique,
+    unknowns,
+)
 from tests.support.payloads import calibrate, created, post_calibration, post_prediction, predict
 
 
@@ -29,14 +39,15 @@ def test_a_draft_predicts_by_id_and_not_by_name(api):
 
 def test_approving_retires_the_version_before_which_can_come_back(api):
     name = unique()
-    first, second = (calibrate(api, standards(count), name=name) for count in (40, 30))
+    first, second = (calibrate(api, standards(count), name=name, method=PLS) for count in (40, 30))
     assert states(api, name) == {1: "retired", 2: "approved"}
     assert get(api, f"/v1/calibrations/{name}") == second
     refused(post_prediction(api, first, unknowns()), 409, "calibration_retired")
 
     again = change(api, first, "approve").json()
 
-    assert again | {"approved_at": None} == first | {"approved_at": None}
+    changing = {"approved_at": None, "history": None}
+    assert again | changing == first | changing
     assert change(api, first, "approve").json() == again
     assert states(api, name) == {1: "approved", 2: "retired"}
     assert predict(api, {"id": name}, unknowns())["calibration"]["version"] == 1
@@ -47,7 +58,7 @@ def test_approving_retires_the_version_before_which_can_come_back(api):
 
 def test_a_failed_version_leaves_the_approved_one_in_use(api):
     name = unique()
-    good = calibrate(api, standards(), name=name)
+    good = fitted(api, name=name)
 
     response = post_calibration(api, standards(analytes=()), name=name)
 
@@ -64,7 +75,7 @@ def test_a_failed_version_leaves_the_approved_one_in_use(api):
 def test_simultaneous_posts_and_approvals_leave_one_approved_version(api):
     name = unique()
     with ThreadPoolExecutor(8) as threads:
-        made = list(threads.map(lambda _: calibrate(api, standards(), name=name), range(8)))
+        made = list(threads.map(lambda _: fitted(api, name=name), range(8)))
         assert sorted(each["version"] for each in made) == list(range(1, 9))
         assert get(api, f"/v1/calibrations/{name}")["version"] == 8
 
@@ -76,8 +87,10 @@ def test_simultaneous_posts_and_approvals_leave_one_approved_version(api):
 
 def test_search(api):
     name, analyte, instrument = unique(), unique("analyte"), unique("instrument")
-    other = calibrate(api, standards(), name=name, approve=False)
-    wanted = calibrate(api, standards(analytes=[analyte], instrument=[instrument] * 40), name=name)
+    other = fitted(api, name=name, approve=False)
+    wanted = calibrate(
+        api, standards(analytes=[analyte], instrument=[instrument] * 40), name=name, method=PLS
+    )
     zone = timezone(timedelta(hours=-5))
     moment = datetime.fromisoformat(wanted["created_at"]).astimezone(zone).isoformat()
 
@@ -93,8 +106,8 @@ def test_search(api):
 
 
 def test_a_calibration_can_be_made_again_from_its_dataset(api):
-    first = calibrate(api, standards())
-    body = {"name": first["name"], "dataset_id": first["dataset_id"]}
+    first = fitted(api)
+    body = {"name": first["name"], "dataset_id": first["dataset_id"], "method": PLS}
 
     second = created(api.post("/v1/calibrations", json=body))
 
@@ -111,7 +124,7 @@ def test_a_name_that_could_not_be_looked_up_is_refused(client, name):
 
 def test_any_other_name_is_found_again(api):
     name = unique("Feuchte % 100 ?#&+ 水分 'x'")
-    made = calibrate(api, standards(), name=name)
+    made = fitted(api, name=name)
 
     assert get(api, f"/v1/calibrations/{quote(name)}") == made
 

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.harness.calls import get, listed, refused, standards, unique, unknowns
-from tests.support.payloads import calibrate, created
+from tests.harness.calls import fitted, get, listed, refused, standards, unique, unknowns
+from tests.support.payloads import created
 
 
 def post(client, url, body, key):
@@ -54,7 +54,7 @@ def test_simultaneous_repeats_make_one_version(api):
 
 
 def test_a_repeated_prediction_outlives_its_calibration(api):
-    key, body, calibration = unique(), {"spectra": unknowns()}, calibrate(api, standards())
+    key, body, calibration = unique(), {"spectra": unknowns()}, fitted(api)
     url = f"/v1/calibrations/{calibration['name']}/predictions"
     first = created(post(api, url, body, key))
 
@@ -65,10 +65,10 @@ def test_a_repeated_prediction_outlives_its_calibration(api):
 
 
 def test_a_repeated_approval_does_not_undo_a_later_one(api):
-    key, first = unique(), calibrate(api, standards(), approve=False)
+    key, first = unique(), fitted(api, approve=False)
     url = f"/v1/calibrations/{first['id']}/approve"
     assert post(api, url, None, key).json()["state"] == "approved"
-    second = calibrate(api, standards(), name=first["name"])
+    second = fitted(api, name=first["name"])
 
     assert post(api, url, None, key).json()["state"] == "retired"
     assert get(api, f"/v1/calibrations/{first['name']}") == second

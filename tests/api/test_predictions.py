@@ -1,6 +1,6 @@
 import pytest
 
-from tests.harness.calls import get, listed, refused, standards, unique, unknowns
+from tests.harness.calls import PLS, fitted, get, listed, refused, standards, unique, unknowns
 from tests.support.payloads import calibrate, column, created, post_prediction, predict
 
 ENOUGH_FOR_A_WORKER = 300
@@ -8,7 +8,7 @@ ENOUGH_FOR_A_WORKER = 300
 
 @pytest.fixture(scope="module")
 def calibration(api):
-    return calibrate(api, standards())
+    return fitted(api)
 
 
 @pytest.mark.parametrize("count", [2, ENOUGH_FOR_A_WORKER])
@@ -60,7 +60,7 @@ def test_a_prediction_can_be_made_again_from_its_dataset(api, calibration):
 
 def test_search(api):
     name, prefix = unique(), unique()
-    versions = [calibrate(api, standards(), name=name, approve=False) for _ in range(2)]
+    versions = [fitted(api, name=name, approve=False) for _ in range(2)]
     old, new = (predict(api, each, unknowns(prefix=prefix))["results"] for each in versions)
 
     assert listed(api, "results", calibration=name) == (old + new)[::-1]
@@ -82,7 +82,7 @@ def test_a_spike_uses_the_latest_result_from_the_same_calibration(api, calibrati
     assert parent in refused(post_prediction(api, calibration, spiked), 422, "unknown_spike_parent")
     measure(calibration, 0)
     latest = measure(calibration, 1)
-    measure(calibrate(api, standards(30)), 2)
+    measure(calibrate(api, standards(30), method=PLS), 2)
 
     result = predict(api, calibration, spiked)["results"][0]
 

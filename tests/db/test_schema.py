@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import sqlalchemy as sa
@@ -9,7 +11,7 @@ from hypothesis.extra import numpy as arrays
 from app.db.arrays import decode_array, decode_arrays, encode_array, encode_arrays
 from app.db.engine import create_engine
 from app.db.migrate import migrate
-from app.db.tables import calibration_names, calibrations, datasets, jobs, metadata, now
+from app.db.tables import audit, calibration_names, calibrations, datasets, jobs, metadata, now
 from app.errors import CannotStart
 from app.settings import Settings
 
@@ -37,14 +39,24 @@ def test_a_schema_from_a_newer_release_is_refused(engine):
         migrate(engine)
 
 
-def test_the_database_itself_allows_one_approved_version(engine):
-    def insert(table, **given):
-        filler = {sa.Integer: 0, sa.Double: 0, sa.Boolean: False, sa.LargeBinary: b"", sa.Text: "x"}
-        required = (c for c in table.c if not c.nullable and c.name != "position")
-        row = {column.name: filler.get(type(column.type), now()) for column in required}
-        with engine.begin() as connection:
-            connection.execute(table.insert(), row | given)
+def insert_any(engine, table, **given):
+    filler = {sa.Integer: 0, sa.Double: 0, sa.Boolean: False, sa.LargeBinary: b"", sa.Text: "x"}
+    required = (c for c in table.c if not c.nullable and c.name != "position")
+    row = {column.name: filler.get(type(column.type), now()) for column in required}
+    with engine.begin() as connection:
+        connection.execute(table.insert(), row | given)
 
+
+@pytest.mark.parametrize("change", [audit.delete(), audit.update().values(actor="other")])
+def test_the_database_itself_keeps_the_audit_trail_as_written(engine, change):
+    insert_any(engine, audit)
+
+    with pytest.raises(sa.exc.IntegrityError, match="append-only"), engine.begin() as connection:
+        connection.execute(change)
+
+
+def test_the_database_itself_allows_one_approved_version(engine):
+    insert = partial(insert_any, engine)
     for table in (datasets, jobs, calibration_names):
         insert(table)
     insert(calibrations, id="1", version=1, state="approved")

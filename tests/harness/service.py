@@ -98,14 +98,18 @@ class Service(ExitStack):
         self.folder, self.database_url, self._command = folder, database_url, command
 
     def start(self, *arguments, **variables):
-        defaults = {"ASSAYD_DATABASE_URL": self.database_url, "ASSAYD_ADMIN_KEY": KEY}
+        defaults = {
+            "ASSAYD_DATABASE_URL": self.database_url,
+            "ASSAYD_ADMIN_KEY": KEY,
+            "ASSAYD_DRAIN_SECONDS": 0,
+        }
         process = Process([self._command, *arguments], self.folder, **defaults | variables)
         return self.enter_context(process)
 
     def serve(self, workers=1, **variables):
         return self.start("serve", "--port", 0, "--workers", workers, **variables).connect()
 
-    def work(self, workers=1):
-        process = self.start("worker", "--workers", workers)
+    def work(self, workers=1, **variables):
+        process = self.start("worker", "--workers", workers, **variables)
         process.expect("Running")
         return process

@@ -9,9 +9,19 @@ import psutil
 import pytest
 
 from tests.harness import databases
-from tests.harness.calls import get, listed, refused, standards, submit, unique, unknowns
+from tests.harness.calls import (
+    PLS,
+    fitted,
+    get,
+    listed,
+    refused,
+    standards,
+    submit,
+    unique,
+    unknowns,
+)
 from tests.harness.service import eventually
-from tests.support.payloads import calibrate, column, eems, predict
+from tests.support.payloads import column, eems, predict
 
 
 def job_of(client, resource, **params):
@@ -40,7 +50,7 @@ def has_ended(process):
 
 def test_nothing_accepted_is_lost_when_the_service_is_killed(service):
     first = service.serve()
-    stored = calibrate(first.client, standards())
+    stored = fitted(first.client)
     answered = predict(first.client, stored, unknowns())
     running, child = hold(first, first.client)
     queued = submit(first.client)
@@ -63,7 +73,7 @@ def test_a_stop_answers_those_who_wait_and_the_job_resumes(service):
     first = service.serve()
     running, child = hold(first, first.client)
     waiters = 50  # more than the API has threads
-    body = {"name": unique(), "spectra": standards()}
+    body = {"name": unique(), "spectra": standards(), "method": PLS}
 
     with ThreadPoolExecutor(waiters) as threads:
         post = first.client.post
@@ -97,7 +107,7 @@ def test_a_crashed_job_runs_again_and_one_that_always_crashes_fails_alone(servic
         return job_of(client, doomed)["error"]
 
     assert eventually(kill_until_it_fails)["code"] == "worker_died"
-    assert calibrate(client, standards())["status"] == "succeeded"
+    assert fitted(client)["status"] == "succeeded"
 
 
 def test_workers_in_other_processes(service):
@@ -105,7 +115,7 @@ def test_workers_in_other_processes(service):
     never_started = submit(client)
     assert cancel(client, never_started).json()["status"] == "cancelled"
     worker = service.work()
-    calibration = calibrate(client, standards())
+    calibration = fitted(client)
     assert job_of(client, never_started)["starts"] == 0
 
     running, child = hold(worker, client)
@@ -113,7 +123,7 @@ def test_workers_in_other_processes(service):
     assert cancel(client, running).json()["status"] == "cancelled"
 
     eventually(lambda: has_ended(child))
-    assert calibrate(client, standards())["status"] == "succeeded"
+    assert fitted(client)["status"] == "succeeded"
     assert cancel(client, running).status_code == 200
     assert get(client, f"/v1/calibrations/{running['id']}")["analytes"] == []
     refused(cancel(client, calibration), 409, "job_finished")
@@ -123,7 +133,7 @@ def test_workers_in_other_processes(service):
 def test_an_approval_that_was_overtaken_is_dropped(service):
     process, name = service.serve(), unique()
     client = process.client
-    original = calibrate(client, standards(), name=name)
+    original = fitted(client, name=name)
 
     during_rollback, child = hold(process, client, name=name)
     assert client.post(f"/v1/calibrations/{original['id']}/approve").status_code == 200
@@ -132,7 +142,7 @@ def test_an_approval_that_was_overtaken_is_dropped(service):
 
     slow, child = hold(process, client, name=name)
     service.work()
-    calibrate(client, standards(), name=name)
+    fitted(client, name=name)
     child.resume()
 
     assert job_of(client, slow, wait=60).items() >= {"status": "succeeded", "starts": 1}.items()
@@ -148,7 +158,7 @@ def test_a_database_outage_neither_loses_a_job_nor_blocks_a_stop(service):
 
     with databases.outage(service.database_url):
         child.resume()
-        process.expect("automatically retried")
+        process.expect("waits for the database|automatically retried")
         refused(client.get("/health"), 503, "database_unavailable")
     assert job_of(client, running, wait=60)["status"] == "succeeded"
 

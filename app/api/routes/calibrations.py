@@ -1,35 +1,61 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
 from app.api import bodies
-from app.api.answers import answer, answer_submission, answer_when_finished, json_response
-from app.api.dependencies import NO_JOB, Body, Id, Once, ReadWait, Ref, Services, SubmitWait
-from app.api.openapi import problems, submission
-from app.schemas.parts import part
-from app.schemas.queries import CalibrationQuery
-from app.schemas.resources import Calibration, CalibrationItem, Page
-from app.schemas.specifications import CalibrationSpecification
-from app.services import calibrations, transfers
-from app.services.datasets import source_of
+from app.api.answers import (
+    answer,
+    answer_submission,
+    answer_when_finished,
+    download,
+    json_response,
+    read_with,
+)
+from app.api.dependencies import (
+    NO_QUERY,
+    Body,
+    Change,
+    ReadWait,
+    Ref,
+    Services,
+    SubmitWait,
+)
+from app.api.openapi import or_file, problems, submission
+from app.schemas.comparisons import Comparison
+from app.schemas.queries import (
+    CalibrationQuery,
+    ComparisonQuery,
+    ImportQuery,
+)
+from app.schemas.records import Page
+from app.schemas.resources import (
+    Calibration,
+    CalibrationItem,
+)
+from app.services import (
+    calibrations,
+    comparisons,
+    exports,
+    transfers,
+)
 
 router = APIRouter(prefix="/calibrations", tags=["calibrations"])
 
+_ARCHIVE = "application/zip"
+
 
 @router.post("", status_code=201, responses=submission(Calibration))
-async def create_calibration(
-    backend: Services, body: Body, key: Once, query: SubmitWait
-) -> Response:
+async def create_calibration(call: Change, body: Body, query: SubmitWait) -> Response:
     """Fits a model to standards, and stores it as the next version of its name."""
 
     def submit() -> Calibration:
-        asked = bodies.CALIBRATION.parse(body)
-        specification = part(asked, CalibrationSpecification)
-        return calibrations.create(
-            backend, source_of(asked), specification, key, name=asked.name, approve=asked.approve
-        )
+        options, source = bodies.CALIBRATION.parse(body)
+        return calibrations.create(call, source, options)
 
-    return await answer_submission(backend, submit, calibrations.read, query.wait, "calibrations")
+    return await answer_submission(
+        call.backend, submit, calibrations.read, query.wait, "calibrations"
+    )
 
 
 @router.get("", response_model=Page[CalibrationItem])
@@ -45,38 +71,47 @@ async def read_calibration(backend: Services, ref: Ref, query: ReadWait) -> Resp
 
 
 @router.post("/{ref}/transfers", status_code=201, responses=submission(Calibration, 409))
-async def create_transfer(
-    backend: Services, ref: Ref, body: Body, key: Once, query: SubmitWait
-) -> Response:
+async def create_transfer(call: Change, ref: Ref, body: Body, query: SubmitWait) -> Response:
     """Makes a validated version for another instrument, from samples measured on that one."""
 
     def submit() -> Calibration:
-        asked = bodies.TRANSFER.parse(body)
-        return transfers.create(
-            backend,
-            ref,
-            source_of(asked),
-            asked.method,
-            key,
-            original=source_of(asked.original) if asked.original else None,
-            name=asked.name,
-            approve=asked.approve,
-        )
+        options, source = bodies.TRANSFER.parse(body)
+        return transfers.create(call, ref, source, options)
 
-    return await answer_submission(backend, submit, calibrations.read, query.wait, "calibrations")
+    return await answer_submission(
+        call.backend, submit, calibrations.read, query.wait, "calibrations"
+    )
+
+
+@router.get("/{ref}/comparison", response_model=Comparison, responses=problems(404, 409))
+def compare_calibrations(
+    backend: Services, ref: Ref, query: Annotated[ComparisonQuery, Query()]
+) -> Response:
+    """What differs between two versions: options, figures of merit and standards."""
+    return answer(backend, partial(comparisons.compare, other_ref=query.other), ref)
+
+
+@router.get(
+    "/{ref}/export",
+    response_class=Response,
+    responses=or_file(_ARCHIVE) | problems(404, 409),
+    dependencies=NO_QUERY,
+)
+def export_calibration(backend: Services, ref: Ref) -> Response:
+    """The version as one file, which another installation can import."""
+    file = read_with(backend, exports.export, ref)
+    return download(file.name, file.content, _ARCHIVE)
 
 
 @router.post(
-    "/{id}/approve", response_model=Calibration, responses=problems(404, 409), dependencies=NO_JOB
+    "/import",
+    status_code=201,
+    response_model=Calibration,
+    openapi_extra={"requestBody": {"required": True, **or_file(_ARCHIVE)[200]}},
 )
-def approve_calibration(backend: Services, id: Id, key: Once) -> Response:
-    """Makes this the version that its name means, and retires the one approved before."""
-    return json_response(calibrations.approve(backend, id, key))
-
-
-@router.post(
-    "/{id}/retire", response_model=Calibration, responses=problems(404, 409), dependencies=NO_JOB
-)
-def retire_calibration(backend: Services, id: Id, key: Once) -> Response:
-    """Takes a version out of use, until it is approved again. Its results stay."""
-    return json_response(calibrations.retire(backend, id, key))
+def import_calibration(
+    call: Change, body: Body, query: Annotated[ImportQuery, Query()]
+) -> Response:
+    """Stores an exported calibration as a draft, the next version of its name."""
+    calibration = exports.import_file(call, bodies.one_file(body), query.name)
+    return json_response(calibration, 201, f"/v1/calibrations/{calibration.id}")

@@ -1,29 +1,59 @@
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Path, Query, Response
 
 from app.api import bodies
-from app.api.answers import answer, json_response
-from app.api.dependencies import NO_JOB, NO_QUERY, Body, Id, Once, Services
-from app.api.openapi import problems
-from app.schemas.queries import PageQuery
-from app.schemas.resources import Dataset, Page
-from app.schemas.spectra import Spectra, from_set, to_set
-from app.services import datasets
+from app.api.answers import (
+    answer,
+    download,
+    json_response,
+    read_with,
+)
+from app.api.dependencies import (
+    NO_JOB,
+    NO_QUERY,
+    Body,
+    Change,
+    Id,
+    Services,
+)
+from app.api.openapi import or_file, problems
+from app.readers.export import spectra_as_csv
+from app.schemas.queries import (
+    FormatQuery,
+    PageQuery,
+)
+from app.schemas.records import Page
+from app.schemas.resources import (
+    Dataset,
+    DatasetItem,
+    DatasetPreview,
+)
+from app.schemas.spectra import Spectra, from_set
+from app.services import (
+    datasets,
+)
 
 router = APIRouter(prefix="/datasets", tags=["datasets"])
 
+_BYTES = "application/octet-stream"
 
-@router.post(
-    "", status_code=201, response_model=Dataset, responses=problems(400, 413), dependencies=NO_JOB
-)
-def create_dataset(backend: Services, body: Body, key: Once) -> Response:
+
+@router.post("", status_code=201, response_model=Dataset, dependencies=NO_JOB)
+def create_dataset(call: Change, body: Body) -> Response:
     """Stores spectra, for other requests to name by `dataset_id`."""
-    dataset = datasets.create(backend, to_set(bodies.DATASET.parse(body)), key)
+    dataset = datasets.create(call, bodies.DATASET.spectra(body))
     return json_response(dataset, 201, f"/v1/datasets/{dataset.id}")
 
 
-@router.get("", response_model=Page[Dataset])
+@router.post("/preview", response_model=DatasetPreview, dependencies=NO_JOB)
+def preview_dataset(_call: Change, body: Body) -> Response:
+    """Shows what is understood of files, and stores nothing."""
+    return json_response(datasets.preview(bodies.DATASET.spectra(body)))
+
+
+@router.get("", response_model=Page[DatasetItem])
 def list_datasets(backend: Services, query: Annotated[PageQuery, Query()]) -> Response:
     """Every dataset, including the spectra that came inside other requests."""
     return answer(backend, datasets.search, query)
@@ -35,9 +65,22 @@ def read_dataset(backend: Services, id: Id) -> Response:
     return answer(backend, datasets.read, id)
 
 
-@router.get("/{id}/spectra", response_model=Spectra, responses=problems(404), dependencies=NO_QUERY)
-def read_spectra(backend: Services, id: Id) -> Response:
-    """The spectra in the shape that requests take, on ascending axes."""
-    with backend.engine.connect() as connection:
-        spectra = datasets.read_spectra(connection, id)
+@router.get("/{id}/spectra", response_model=Spectra, responses=or_file("text/csv") | problems(404))
+def read_spectra(backend: Services, id: Id, query: Annotated[FormatQuery, Query()]) -> Response:
+    """The spectra in a shape that requests take, on ascending axes."""
+    spectra = read_with(backend, datasets.read_spectra, id)
+    if query.format == "csv":
+        return download(f"{id}.csv", spectra_as_csv(spectra), "text/csv")
     return json_response(from_set(spectra))
+
+
+@router.get(
+    "/{id}/files/{number}",
+    response_class=Response,
+    responses=or_file(_BYTES) | problems(404),
+    dependencies=NO_QUERY,
+)
+def read_file(backend: Services, id: Id, number: Annotated[int, Path(ge=1)]) -> Response:
+    """One of the dataset's files, byte for byte as it was sent."""
+    file = read_with(backend, partial(datasets.read_file, number=number), id)
+    return download(file.name, file.content, _BYTES)

@@ -3,32 +3,45 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from app.api import bodies
-from app.api.answers import answer, answer_submission, answer_when_finished
-from app.api.dependencies import Body, Id, Once, ReadWait, Services, SubmitWait
+from app.api.answers import (
+    answer,
+    answer_submission,
+    answer_when_finished,
+)
+from app.api.dependencies import (
+    Body,
+    Change,
+    Id,
+    ReadWait,
+    Services,
+    SubmitWait,
+)
 from app.api.openapi import problems, submission
-from app.schemas.parts import part
-from app.schemas.queries import StatusQuery
-from app.schemas.resources import Decomposition, DecompositionItem, Page
-from app.schemas.specifications import DecompositionSpecification
-from app.services import decompositions
-from app.services.datasets import source_of
+from app.schemas.queries import (
+    StatusQuery,
+)
+from app.schemas.records import Page
+from app.schemas.resources import (
+    Decomposition,
+    DecompositionItem,
+)
+from app.services import (
+    decompositions,
+)
 
 router = APIRouter(prefix="/decompositions", tags=["decompositions"])
 
 
 @router.post("", status_code=201, responses=submission(Decomposition))
-async def create_decomposition(
-    backend: Services, body: Body, key: Once, query: SubmitWait
-) -> Response:
+async def create_decomposition(call: Change, body: Body, query: SubmitWait) -> Response:
     """Resolves spectra into components, without a calibration."""
 
     def submit() -> Decomposition:
-        asked = bodies.DECOMPOSITION.parse(body)
-        specification = part(asked, DecompositionSpecification)
-        return decompositions.create(backend, source_of(asked), specification, key)
+        specification, source = bodies.DECOMPOSITION.parse(body)
+        return decompositions.create(call, source, specification)
 
     read = decompositions.read
-    return await answer_submission(backend, submit, read, query.wait, "decompositions")
+    return await answer_submission(call.backend, submit, read, query.wait, "decompositions")
 
 
 @router.get("", response_model=Page[DecompositionItem])

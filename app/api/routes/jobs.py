@@ -2,12 +2,29 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from app.api.answers import answer, answer_when_finished, json_response
-from app.api.dependencies import NO_JOB, Id, Once, ReadWait, Services
+from app.api.answers import (
+    answer,
+    answer_when_finished,
+    json_response,
+)
+from app.api.dependencies import (
+    NO_JOB,
+    Change,
+    Id,
+    ReadWait,
+    Services,
+)
 from app.api.openapi import problems
-from app.schemas.queries import JobQuery
-from app.schemas.resources import Job, Page
-from app.services import jobs
+from app.schemas.queries import (
+    JobQuery,
+)
+from app.schemas.records import Page
+from app.schemas.resources import (
+    Job,
+)
+from app.services import (
+    jobs,
+)
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
@@ -25,6 +42,6 @@ async def read_job(backend: Services, id: Id, query: ReadWait) -> Response:
 
 
 @router.post("/{id}/cancel", response_model=Job, responses=problems(404, 409), dependencies=NO_JOB)
-def cancel_job(backend: Services, id: Id, key: Once) -> Response:
+def cancel_job(call: Change, id: Id) -> Response:
     """Stops a queued or running job. Nothing that it computed is stored."""
-    return json_response(jobs.cancel(backend, id, key))
+    return json_response(jobs.cancel(call, id))

@@ -3,13 +3,32 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from app.api import bodies
-from app.api.answers import answer, answer_submission, answer_when_finished
-from app.api.dependencies import Body, Id, Once, ReadWait, Ref, Services, SubmitWait
+from app.api.answers import (
+    answer,
+    answer_submission,
+    answer_when_finished,
+)
+from app.api.dependencies import (
+    Body,
+    Change,
+    Id,
+    ReadWait,
+    Ref,
+    Services,
+    SubmitWait,
+)
 from app.api.openapi import problems, submission
-from app.schemas.queries import UseQuery
-from app.schemas.resources import Page, ValidationItem, ValidationRun
-from app.services import validations
-from app.services.datasets import source_of
+from app.schemas.queries import (
+    UseQuery,
+)
+from app.schemas.records import Page
+from app.schemas.resources import (
+    ValidationItem,
+    ValidationRun,
+)
+from app.services import (
+    validations,
+)
 
 router = APIRouter(tags=["validations"])
 
@@ -17,15 +36,15 @@ router = APIRouter(tags=["validations"])
 @router.post(
     "/calibrations/{ref}/validations", status_code=201, responses=submission(ValidationRun, 409)
 )
-async def create_validation(
-    backend: Services, ref: Ref, body: Body, key: Once, query: SubmitWait
-) -> Response:
+async def create_validation(call: Change, ref: Ref, body: Body, query: SubmitWait) -> Response:
     """Tests a version in any state on samples of known concentration. It stores no results."""
 
     def submit() -> ValidationRun:
-        return validations.create(backend, ref, source_of(bodies.VALIDATION.parse(body)), key)
+        return validations.create(call, ref, bodies.VALIDATION.parse(body)[1])
 
-    return await answer_submission(backend, submit, validations.read, query.wait, "validations")
+    return await answer_submission(
+        call.backend, submit, validations.read, query.wait, "validations"
+    )
 
 
 @router.get("/validations", response_model=Page[ValidationItem])

@@ -1,0 +1,25 @@
+"""The `assayd` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import gc
+
+import typer
+
+from app.cli import administering, serving
+
+main = typer.Typer(
+    help="Concentrations and recoveries from EEM fluorescence and NIR spectra, over HTTP. "
+    "Every option is also an environment variable: --data-dir is ASSAYD_DATA_DIR.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+main.add_typer(serving.commands)
+main.add_typer(administering.commands)
+
+
+@main.callback()
+def _collect_garbage_seldom() -> None:
+    # At the default rate, the collector spends seconds rescanning imports and large bodies.
+    gc.set_threshold(100_000)

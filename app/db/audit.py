@@ -1,0 +1,22 @@
+"""Writing the audit trail. An entry joins the transaction of the change that it records."""
+
+import json
+from typing import Any
+
+import sqlalchemy as sa
+
+from app.db.tables import audit, now
+
+_INSERT = audit.insert()
+
+
+def record(
+    connection: sa.Connection,
+    actor: str,
+    action: str,
+    subject: str,
+    reason: str | None = None,
+    **details: Any,
+) -> None:
+    entry = {"actor": actor, "action": action, "subject": subject, "reason": reason}
+    connection.execute(_INSERT, entry | {"created_at": now(), "details": json.dumps(details)})

@@ -1,0 +1,69 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from tests.harness.calls import fitted, read_feed, refused, unknowns, with_samples
+from tests.support.payloads import predict
+
+
+def test_the_feed_leaves_out_drafts_and_the_numbers_of_rejected_results(api):
+    _, cursor = read_feed(api)
+    predict(api, fitted(api, approve=False), unknowns())
+    run = predict(api, fitted(api), with_samples(unknowns(), {}, {"values": [9.0, -9.0] * 15}))
+
+    items, end = read_feed(api, cursor)
+
+    assert items[:2] == run["results"][:2]
+    assert [(r["verdict"], r["estimate"], r["concentration"]) for r in items[2:]] == [
+        ("rejected", None, None)
+    ] * 2
+    assert read_feed(api, end) == ([], end)
+
+
+def test_csv_has_the_chosen_columns_and_its_cursor_in_a_header(client):
+    _, cursor = read_feed(client)
+    run = predict(client, fitted(client), unknowns(prefix="@x"))
+    layout = {
+        "format": "csv",
+        "columns": "sample_id:Probe,reported,qualifier,verdict",
+        "delimiter": ";",
+        "decimal_mark": ",",
+    }
+
+    page = client.get("/v1/results/feed", params=layout | {"cursor": cursor, "limit": 1})
+
+    reported = run["results"][0]["reported"].replace(".", ",")
+    assert page.text.splitlines() == ["Probe;reported;qualifier;verdict", f"'@x0;{reported};=;ok"]
+    assert read_feed(client, page.headers["next-cursor"])[0] == run["results"][1:]
+    bare = client.get("/v1/results/feed", params=layout | {"columns": "sample_id,concentration"})
+    assert "`qualifier`" in refused(bare, 422, "invalid_request")
+
+
+def test_a_cursor_from_another_history_is_refused(client):
+    predict(client, fitted(client), unknowns())
+    for cursor in ("1-00000000", "999999999-00000000"):
+        refused(client.get("/v1/results/feed", params={"cursor": cursor}), 409, "unknown_cursor")
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_a_slow_commit_cannot_fall_behind_a_reader(service):
+    client = service.serve().client
+    calibration = fitted(client)
+    with psycopg.connect(service.database_url, autocommit=True) as database:
+        database.execute("""
+            CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$
+            BEGIN PERFORM pg_sleep(random() * random() * 0.02); RETURN NULL; END $$;
+            CREATE TRIGGER dawdle AFTER INSERT ON feed FOR EACH ROW EXECUTE FUNCTION dawdle()
+        """)
+
+    seen, cursor = [], "0"
+    with ThreadPoolExecutor(8) as threads:
+        runs = [threads.submit(predict, client, calibration, unknowns(1)) for _ in range(80)]
+        while not all(run.done() for run in runs):
+            items, cursor = read_feed(client, cursor)
+            seen += items
+    seen += read_feed(client, cursor)[0]
+
+    stored = [result["id"] for run in runs for result in run.result()["results"]]
+    assert sorted(result["id"] for result in seen) == sorted(stored)
