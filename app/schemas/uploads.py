@@ -1,9 +1,10 @@
 """What comes with uploaded files, and what is told of each."""
 
+import codecs
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from app.schemas.base import LARGEST_NUMBER, Label, Schema
 from app.schemas.spectra_set import AxisUnit, Kind
@@ -31,6 +32,13 @@ def _names(value: object) -> object:
         return value
     names = [name.strip() for name in value.split(";" if ";" in value else ",")]
     return [] if names == ["none"] else [name for name in names if name]
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError("should name a text encoding, such as cp1250") from None
 
 
 _AS_TEXT = WithJsonSchema({"type": "string"})
@@ -62,10 +70,12 @@ class ReadingHints(Schema):
     """For one-way spectra without an axis, in the file's order: `1100:2498:2` or a list."""
     axis_unit: AxisUnit | None = None
     """For a file that does not state it. `index` counts channels from 1 where there is no axis."""
+    axes: Names | None = None
+    """For the kind `array` in a .mat or .npz file: the arrays that hold its axes, in order."""
     signal: Label | None = None
     """What the values are, such as `absorbance`. Where a file holds several, the one to read."""
     variable: Label | None = None
-    """The array that holds the spectra in a .mat or .npz file."""
+    """The array that holds the spectra in a .mat or .npz file; the column, in a long table."""
     sheet: Label | None = None
     """The sheet that holds the spectra in a workbook."""
     id_column: Label | None = None
@@ -75,6 +85,8 @@ class ReadingHints(Schema):
     them with semicolons if one holds a comma. In a .mat or .npz file, the names of arrays."""
     decimal_mark: Literal[".", ","] | None = None
     """For text in which `1,234` could mean either."""
+    encoding: Annotated[Label, AfterValidator(_encoding)] | None = None
+    """For text that is not Unicode, Western European or Japanese, such as `cp1251` or `gbk`."""
     time_unit: Label | None = None
     """For a series whose file does not state it."""
     instrument: Label | None = None

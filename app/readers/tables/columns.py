@@ -1,0 +1,139 @@
+"""An axis down one column and a spectrum in each other, or an axis beside each spectrum."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from app.errors import InvalidInput
+from app.readers.axes import is_regular, unit_named
+from app.readers.faults import cut_off, damaged, hint_conflict
+from app.readers.limits import refuse_too_many_samples
+from app.readers.parts import Array, Part, agree, eem, one_way
+from app.readers.signals import preferred, signal_named
+from app.readers.source import Source
+from app.readers.tables.block import Block
+from app.readers.tables.facts import Column, Descriptions
+from app.readers.tables.headings import clean, continues, meaning
+from app.readers.tables.numerals import is_number, loose_number
+
+MOST_LABEL_ROWS = 40
+
+
+def label_rows(labels: list[str]) -> int:
+    """Rows above the first wavelength describe the samples, as columns do in a wide table."""
+    return next((i for i, label in enumerate(labels[:MOST_LABEL_ROWS]) if is_number(label)), 0)
+
+
+def read_columns(source: Source, block: Block, axis: int) -> list[Part]:
+    described = block.rows[: label_rows(block.texts(axis))]
+    block = replace(block, rows=block.rows[len(described) :])
+    if block.rows.start and len(block.rows) > 1:
+        top = range(block.rows.start - 1, block.rows.start + 2)
+        ((above, *first_points),) = block.table.columns(top, [axis])
+        if continues(above, *map(loose_number, first_points)):  # a faulty row, and no heading
+            block = replace(block, rows=range(top.start, block.rows.stop))
+    start = axis if axis < block.width - 1 else block.first_column
+    values = block.numbers(range(start, block.width))
+    used = {i: column for i, column in enumerate(values.T, start) if not np.isnan(column).all()}
+    if (points := used.pop(axis, None)) is None or not used:
+        raise damaged("it has no values beside its axis")
+    refuse_too_many_samples(len(used))
+    wording = [row[axis] for row in block.heading_rows]
+    unit = unit_named(" ".join(wording + ([] if block.run else block.headings[:3])))
+    if _is_in_pairs(block, axis, points, used):
+        return _pairs(block, values, axis, unit)
+    signals = {index: _signal(block, index) for index in used}
+    if len(set(signals.values())) > 1:
+        signal = preferred(list(signals.values()), source.hints.signal)
+        used = {index: column for index, column in used.items() if signals[index] == signal}
+        source.notes.append(f"Of its columns, {signal} was read; `signal` chooses another.")
+    spectra = np.array(list(used.values()))
+    part = one_way(points, unit, spectra, signals[next(iter(used))], layout="column-table")
+    if len(used) == 1 and (scans := _restarts(points)) > 1:
+        return [_unstacked(source, part, scans)]
+    if (excitation := source.hints.excitation_nm) and len(excitation) == len(used):
+        return [eem(np.array(excitation), points, spectra, layout="eem-matrix")]
+    part.names = _names(block, list(used))
+    _describe(source, block, described, part, axis, list(used))
+    return [part]
+
+
+def _signal(block: Block, column: int) -> str | None:
+    return next(filter(None, (signal_named(row[column]) for row in block.heading_rows[::-1])), None)
+
+
+def _names(block: Block, columns: list[int], *, offsets: tuple[int, ...] = (0,)) -> list[str]:
+    """From the row of headings that tells most columns apart."""
+    rows = [[row[i + offset] for i in columns] for row in block.heading_rows for offset in offsets]
+    rows = [row for row in rows if not any(signal_named(c) or meaning(c) == "axis" for c in row)]
+    best = max(rows, key=lambda row: len(set(row) - {""}), default=[])
+    return [clean(name) for name in best]
+
+
+def _describe(
+    source: Source, block: Block, rows: range, part: Part, axis: int, used: list[int]
+) -> None:
+    table, columns = block.table, []
+    table.cell_counts(rows, block.width)
+    for row in rows:
+        cells, lines = table.cells(row), [table.line_numbers[row]] * len(used)
+        columns.append(Column(cells[axis], [cells[index] for index in used], lines))
+    if block.run and source.hints.time_unit and all(map(is_number, part.names)):
+        columns.append(Column("time", part.names, [table.line_numbers[0]] * len(used)))
+    described = Descriptions(source, table.numerals, part.facts)
+    described.read(columns)
+    agree(part.about, described.about)
+
+
+def _is_in_pairs(block: Block, axis: int, points: Array, used: dict[int, Array]) -> bool:
+    if (block.width - axis) % 2 or axis + 2 not in used:
+        return False
+    if any(meaning(row[axis + 2]) == "axis" for row in block.heading_rows):
+        return True
+    second = used[axis + 2]
+    return bool(np.allclose(second[:5], points[:5], rtol=0.01) and is_regular(second[:20]))
+
+
+def scans_in_pairs(values: Array) -> list[tuple[Array, Array]]:
+    """Scans differ in length, so each keeps the rows in which it has a wavelength."""
+    pairs = zip(values[:, ::2].T, values[:, 1::2].T, strict=True)
+    return [(x[~np.isnan(x)], y[~np.isnan(x)]) for x, y in pairs]
+
+
+def _pairs(block: Block, values: Array, axis: int, unit: str | None) -> list[Part]:
+    starts = list(range(axis, block.width, 2))
+    names = _names(block, starts, offsets=(0, 1)) or [""] * len(starts)
+    return [
+        one_way(x, unit, y, _signal(block, start + 1), names=[name], layout="column-table")
+        for (x, y), start, name in zip(scans_in_pairs(values), starts, names, strict=True)
+    ]
+
+
+def _restarts(points: Array) -> int:
+    """How many times the same axis runs down the column."""
+    starts = np.flatnonzero(points == points[0])
+    length = int(starts[1]) if len(starts) > 1 else 0
+    if length < 2 or not np.array_equal(points, np.resize(points[:length], len(points))):
+        return 1
+    if len(points) % length:
+        raise cut_off(f"its last scan has {len(points) % length} of {length} points")
+    return len(starts)
+
+
+def _unstacked(source: Source, part: Part, scans: int) -> Part:
+    (scale,), hints = part.scales, source.hints
+    values = part.values.reshape(scans, -1)
+    points = scale.points[: values.shape[1]]
+    if hints.kind == "spectrum":
+        return one_way(points, scale.unit, values, layout="stacked-scans")
+    if hints.excitation_nm is None:
+        raise InvalidInput(
+            "axis_needed",
+            f"It holds {scans} emission scans, one below the other, without their excitation "
+            "wavelengths. Give those in the form field `excitation_nm`, as first:last:step, or "
+            "send `kind=spectrum` to keep the scans apart.",
+        )
+    if len(hints.excitation_nm) != scans:
+        given = f"{len(hints.excitation_nm)} wavelengths"
+        raise hint_conflict("excitation_nm", given, f"the file has {scans} scans")
+    return eem(np.array(hints.excitation_nm), points, values, layout="stacked-scans")

@@ -1,0 +1,220 @@
+"""The columns that describe samples, beside spectra or in a references table."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, get_args
+
+import orjson
+
+from app.errors import InvalidInput
+from app.readers.faults import listed, located, quoted
+from app.readers.limits import refuse_over
+from app.readers.parts import Facts, agree
+from app.readers.source import Source
+from app.readers.tables.headings import UNIT, clean, meaning, name_and_unit, numbered, words
+from app.readers.tables.numerals import NUMBER, Numerals, is_missing, is_number
+from app.schemas.samples import Role
+
+MOST_COLUMNS = 300
+RAMAN_SCAN = "raman_scan"
+SET_COLUMNS = (
+    "signal",
+    "axis_unit",
+    "axis_name",
+    "time_unit",
+    "blank_subtracted",
+    "inner_filter_corrected",
+    "raman_normalised",
+    RAMAN_SCAN,
+)
+
+_ROLES = {words(role): role for role in (*get_args(Role), RAMAN_SCAN)} | {
+    "blank": "solvent_blank",
+    "standard": "sample",
+    "unknown": "sample",
+}
+_EXPLICIT = re.compile(r"(reference|added): (.+) \[(.*)\]")
+_ADDED = re.compile(r"(?:spiked?|added)[\s_:.]+(.+)|(.+?)[\s_]+(?:added|spiked?)", re.IGNORECASE)
+_WITH_UNIT = re.compile(rf"({NUMBER})\s*({UNIT})")
+_CENSORED = re.compile(r"[<>≤≥].{1,20}|n\.?d\.?|bdl|blq|lo[dq]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: list[str]
+    line_numbers: list[int]
+
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if not is_missing(cell)]
+
+    def is_numeric(self) -> bool:
+        """Mostly. The exceptions are then faults, and not a reason to ignore the column."""
+        cells = [cell for cell in self.filled() if not _CENSORED.fullmatch(cell)]
+        return 2 * sum(bool(is_number(c) or _WITH_UNIT.fullmatch(c)) for c in cells) >= len(cells)
+
+
+@dataclass
+class Descriptions:
+    """Sorts columns into `facts`, for each sample, and `about`, for the set."""
+
+    source: Source
+    numerals: Numerals
+    facts: list[Facts]
+    about: Facts = field(default_factory=dict)
+
+    def read(self, columns: list[Column]) -> None:
+        refuse_over(len(columns), MOST_COLUMNS, "columns besides the spectra")
+        columns = [column for column in columns if column.heading and any(column.cells)]
+        _refuse_repeats([clean(column.heading) for column in columns])
+        has_spikes = any(meaning(column.heading) == "spike_of" for column in columns)
+        analytes, others = [], []
+        for column in columns:
+            if self._read_special(column, has_spikes):
+                continue
+            if self._is_reference(column):
+                analytes.append(self._read_amounts(column, *_analyte(column.heading)))
+            else:
+                others.append(clean(column.heading))
+                self._each(column, clean, "metadata", others[-1])
+        _refuse_repeats(analytes)
+        if self.source.hints.reference_columns is None and (analytes or others):
+            self.source.notes.append(
+                f"Columns taken as references: {listed(analytes)}; as metadata: {listed(others)}. "
+                "`reference_columns` chooses others."
+            )
+
+    def _is_asked_for(self, column: Column) -> bool:
+        names = {words(column.heading), words(_analyte(column.heading)[0])}
+        return any(words(name) in names for name in self.source.hints.reference_columns or [])
+
+    def _is_reference(self, column: Column) -> bool:
+        if self.source.hints.reference_columns is not None:
+            return self._is_asked_for(column)
+        if _EXPLICIT.fullmatch(column.heading):
+            return True
+        has_unit = re.fullmatch(UNIT, name_and_unit(column.heading)[1] or "")
+        return meaning(column.heading) is None and (column.is_numeric() or bool(has_unit))
+
+    def _read_special(self, column: Column, has_spikes: bool) -> bool:
+        key, (name, unit) = meaning(column.heading), _analyte(column.heading)
+        explicit, added = _EXPLICIT.fullmatch(column.heading), _ADDED.fullmatch(name)
+        if self._is_asked_for(column) or (explicit and explicit[1] == "reference"):
+            return False
+        if explicit:
+            self._read_amounts(column, name, unit, "added")
+        elif key is None and added and (has_spikes or "spike" in name.casefold()):
+            self._read_amounts(column, added[1] or added[2], unit, "added")
+        elif column.heading in SET_COLUMNS:
+            for cell in dict.fromkeys(filter(None, column.cells)):
+                agree(self.about, {column.heading: _setting(column.heading, cell)})
+        elif column.heading == "metadata" and all(c[0] == "{" for c in column.cells if c):
+            self._each(column, _json, "metadata")
+        elif key == "time" and column.is_numeric():
+            self._each(column, self._number, key)
+            agree(self.about, {"time_unit": unit or (words(name).partition("time ")[2] or None)})
+        elif key == "measured_at" and all(map(_instant, column.filled())):
+            self._each(column, _instant, key)
+        elif key == "path_length":
+            per_cm = 10 if "mm" in words(column.heading).split() else 1
+            self._each(column, lambda cell: self._number(cell) / per_cm, key)
+        elif key == "dilution":
+            self._each(column, lambda cell: self._number(cell.strip("xX× ") or cell), key)
+        elif key in ("sample_fraction", "excitation"):
+            self._each(column, self._number, key)
+        elif key == "role":
+            self._each(column, _role, key)
+        elif key == "absorbance":
+            self._each(column, lambda cell: _json(cell) if cell[0] == "{" else clean(cell), key)
+        elif key in ("group", "instrument", "spike_of"):
+            self._each(column, clean, key)
+        else:
+            return False
+        return True
+
+    def _each(self, column: Column, read: Callable[[str], Any], *path: str) -> None:
+        for facts, cell, line in zip(self.facts, column.cells, column.line_numbers, strict=True):
+            if not cell or (is_missing(cell) and path[0] not in ("metadata", "group", "spike_of")):
+                continue
+            try:
+                value = read(cell)
+            except InvalidInput:
+                with located(f"Line {line}, column {quoted(column.heading)}"):
+                    raise
+            if value is not None:
+                holder = facts.setdefault(path[0], {}) if len(path) > 1 else facts
+                holder[path[-1]] = value
+
+    def _number(self, cell: str) -> float:
+        return self.numerals.read(cell)
+
+    def _read_amounts(
+        self, column: Column, analyte: str, unit: str | None, key: str = "concentrations"
+    ) -> str:
+        def amount(cell: str) -> float | None:
+            if _CENSORED.fullmatch(cell):
+                note = (
+                    f"Values of {quoted(analyte)} beyond a limit, such as <LOD, count as unknown."
+                )
+                self.source.notes.append(note)
+                return None
+            if with_unit := _WITH_UNIT.fullmatch(cell):
+                agree(self.about, {"units": {analyte: with_unit[2]}})
+            return self._number(with_unit[1] if with_unit else cell)
+
+        agree(self.about, {"units": {analyte: unit} if unit else None})
+        self._each(column, amount, key, analyte)
+        return analyte
+
+
+def is_plain_reference(heading: str, analyte: str, unit: str | None) -> bool:
+    """Whether this heading, without the prefix `reference:`, would be read as meant."""
+    is_taken = (
+        meaning(heading) or _ADDED.fullmatch(analyte) or heading in (*SET_COLUMNS, "metadata")
+    )
+    looks_like_axis = numbered(heading)[0] == "" or heading.startswith("axis:")
+    return not (is_taken or looks_like_axis) and _analyte(heading) == (analyte, unit)
+
+
+def _analyte(heading: str) -> tuple[str, str | None]:
+    explicit = _EXPLICIT.fullmatch(heading)
+    return (explicit[2], explicit[3] or None) if explicit else name_and_unit(heading)
+
+
+def _refuse_repeats(names: list[str]) -> None:
+    if repeated := [name for i, name in enumerate(names) if name in names[:i]]:
+        raise InvalidInput(
+            "duplicate_column", f"More than one column is {listed(repeated)}. Rename or drop one."
+        )
+
+
+def _role(cell: str) -> str:
+    if words(cell) not in _ROLES:
+        raise InvalidInput(
+            "invalid_sample", f"{quoted(cell)} is no role. Use one of {listed(_ROLES.values())}."
+        )
+    return _ROLES[words(cell)]
+
+
+def _instant(cell: str) -> datetime | None:
+    """None for a time without its zone, which stays text."""
+    try:
+        instant = datetime.fromisoformat(cell)
+    except ValueError:
+        return None
+    return instant if instant.tzinfo else None
+
+
+def _json(cell: str) -> Any:
+    try:
+        return orjson.loads(cell)
+    except orjson.JSONDecodeError:
+        raise InvalidInput("invalid_sample", f"{quoted(cell)} is not JSON. Correct it.") from None
+
+
+def _setting(name: str, cell: str) -> Any:
+    if name == RAMAN_SCAN:
+        return _json(cell)
+    return {"true": True, "false": False}.get(cell.lower(), clean(cell))

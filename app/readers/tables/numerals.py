@@ -1,0 +1,76 @@
+"""Numbers as people and instruments spell them."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from app.errors import InvalidInput
+from app.readers.faults import quoted
+
+NUMBER = r"[-+]?(?:\d++(?:\.\d*+|,\d++)?|[.,]\d++)(?:[eE][-+]?\d++)?"
+
+_PLAIN = re.compile(NUMBER)
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*+(?:(?!\1)[.,]\d++)?")
+_MISSING = re.compile(
+    r"|n[./]?a\.?|[-+]?(nan|inf|infinity)|-?nan\(ind\)|null|none|[-–—?.*#]+|#[a-z/0]+[!?]?"
+    r"|-?1[.,]#\w+|over(flow)?|ovrflw|sat(urated)?",
+    re.IGNORECASE,
+)
+
+
+def _tidy(cell: str) -> str:
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+
+
+def is_number(cell: str) -> bool:
+    return bool(_PLAIN.fullmatch(cell := _tidy(cell)) or _GROUPED.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(cell))
+
+
+def loose_number(cell: str) -> float:
+    """For headings and header fields, where a lone mark is decimal. NaN if it is no number."""
+    return Numerals(".,").read(cell) if is_number(cell) else math.nan
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """What a mark means in `1,234` or `1.234`. Every other number speaks for itself."""
+
+    decimal: str = "."
+    thousands: str = ""
+
+    @classmethod
+    def stated(cls, mark: str) -> "Numerals":
+        return cls(mark, "," if mark == "." else ".")
+
+    @classmethod
+    def seen_in(cls, cells: list[str], otherwise: str) -> "Numerals":
+        telling = [cell for cell in cells if is_number(cell) and not _EITHER.fullmatch(cell)]
+        commas = sum(cell.rfind(",") > cell.rfind(".") and cell.count(",") == 1 for cell in telling)
+        points = sum(cell.rfind(".") > cell.rfind(",") and cell.count(".") == 1 for cell in telling)
+        return cls("," if commas > points else "." if points else otherwise)
+
+    def read(self, cell: str) -> float:
+        """NaN for a cell that says that it is missing."""
+        cell = _tidy(cell)
+        either = _EITHER.fullmatch(cell)
+        if either and either[1] not in self.decimal + self.thousands:
+            raise InvalidInput(
+                "ambiguous_number",
+                f"{quoted(cell)} may be a decimal or thousands. Send the form field "
+                "`decimal_mark`, as a point or a comma.",
+            )
+        if _PLAIN.fullmatch(cell) and not (either and either[1] in self.thousands):
+            return float(cell.replace(",", "."))
+        if grouped := _GROUPED.fullmatch(cell):
+            return float(cell.replace(grouped[1], "").replace(",", "."))
+        if is_missing(cell):
+            return math.nan
+        raise InvalidInput(
+            "not_a_number", f"{quoted(cell)} is not a number. Correct it, or leave the cell empty."
+        )

@@ -1,0 +1,170 @@
+"""Deciding what a table without a vendor's marks holds, and reading it as that."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from app.errors import InvalidInput
+from app.readers.axes import in_fluorescence_range, is_monotonic, is_regular, is_spectral
+from app.readers.bare import excitation_first, samples_first
+from app.readers.faults import listed, unknown_format
+from app.readers.orientation import orientation_needed, oriented_eem
+from app.readers.parts import Array, Part, channels, eem, one_way
+from app.readers.source import Source
+from app.readers.tables.block import Block, find_block
+from app.readers.tables.columns import label_rows, read_columns
+from app.readers.tables.headings import UNIT, Run, meaning, name_and_unit, words
+from app.readers.tables.long import find_long, read_long
+from app.readers.tables.numerals import is_missing, is_number, loose_number
+from app.readers.tables.table import Table
+from app.readers.tables.wide import read_wide
+from app.schemas.uploads import Orientation
+
+Layout = Literal["eem", "rows", "columns"]
+
+_WAVELENGTHS = ("axis", "excitation", "emission")
+_EX_AND_EM = re.compile(r"\b(ex|exc|excitation|em|emission)\b|励起|蛍光")
+
+
+def read(source: Source) -> list[Part]:
+    if found := find_long(source.table):
+        return read_long(source, *found)
+    return read_table(source, source.table)
+
+
+def read_table(source: Source, table: Table, stated: Orientation | None = None) -> list[Part]:
+    return read_block(source, find_block(table, source.notes), stated)
+
+
+def read_block(source: Source, block: Block, stated: Orientation | None = None) -> list[Part]:
+    """`stated` is how the file's vendor lays out an EEM."""
+    key = _key_column(block)
+    down = None if key is None else _points_down(block, key)
+    if block.run is None:
+        if key is not None and down is not None and _is_axis(source, block, key, down):
+            return read_columns(source, block, key)
+        return [_read_without_axes(source, block)]
+    if key is None or down is None:
+        return [read_wide(source, block, block.run)]
+    layout = _layout(source, block, block.run, key, down, stated)
+    if layout == "columns":
+        return read_columns(source, block, key)
+    if layout == "rows":
+        return [read_wide(source, block, block.run)]
+    down, values = block.numbers(range(key, key + 1))[:, 0], block.numbers(block.run.columns)
+    return [
+        replace(oriented_eem(source, down, block.run.points, values, stated), layout="eem-matrix")
+    ]
+
+
+def _key_column(block: Block) -> int | None:
+    """The column that could be an axis."""
+    run, columns = block.run, range(block.first_column, block.width)
+    others = [i for i in columns if run is None or i not in run.columns]
+    rows = [block.headings] if run else block.heading_rows
+    named = (i for i in others[:3] + others[-1:] for row in rows if meaning(row[i]) == "axis")
+    return next(named, others[0] if others else None)
+
+
+def _points_down(block: Block, key: int) -> Array | None:
+    """The column's numbers. A few cells that are none are faults, to be reported later."""
+    labels = block.texts(key)
+    labels = labels[label_rows(labels) :]
+    points = np.array([loose_number(label) for label in labels])
+    points = points[~np.isnan(points)]
+    return points if len(points) >= 0.75 * len(labels) else None
+
+
+def _is_axis(source: Source, block: Block, key: int, down: Array) -> bool:
+    hints, columns = source.hints, block.width - block.first_column
+    if any(meaning(row[key]) in _WAVELENGTHS for row in block.heading_rows):
+        return True
+    if meaning(block.headings[key]) or (hints.excitation_nm and hints.emission_nm and columns > 2):
+        return False
+    has_no_axis = hints.axis and (columns > 2 or not is_monotonic(down))
+    return not has_no_axis and (columns == 2 or (is_spectral(down) and is_regular(down)))
+
+
+def _layout(
+    source: Source, block: Block, run: Run, key: int, down: Array, stated: Orientation | None
+) -> Layout:
+    hints, corner, across = source.hints, block.headings[key], run.points
+    is_matrix = len(run.columns) == block.width - block.first_column - 1
+    if hints.orientation in ("spectra_in_rows", "spectra_in_columns"):
+        return "rows" if hints.orientation == "spectra_in_rows" else "columns"
+    if _describes_samples(source, corner) and (is_spectral(across) or not is_spectral(down)):
+        return "rows"
+    names_axes = bool(_EX_AND_EM.search(words(f"{corner} {run.label}")))
+    label_fits = names_axes or words(run.label) in ("", "nm", "x")
+    if is_matrix and label_fits and hints.kind != "spectrum" and min(*down, *across) >= 100:
+        if stated or hints.orientation or hints.kind == "eem" or names_axes:
+            return "eem"
+        if in_fluorescence_range(down) and in_fluorescence_range(across):
+            is_bare = is_missing(corner) or is_number(corner) or meaning(corner) == "axis"
+            if is_monotonic(across) and (is_regular(down) or (is_bare and is_monotonic(down))):
+                return "eem"
+            if is_bare or is_regular(np.unique(down)):
+                raise _undecided(down, across)
+    if meaning(corner) in _WAVELENGTHS:
+        return "columns"
+    if not (is_spectral(down) and is_regular(down)):
+        return "rows"
+    if not is_spectral(across):
+        return "columns" if is_matrix or not run.label else "rows"
+    counts_down, counts_across = ((np.diff(points) == 1).all() for points in (down, across))
+    if not is_matrix or (counts_down and not counts_across):
+        return "rows"
+    raise _undecided(down, across)
+
+
+def _describes_samples(source: Source, corner: str) -> bool:
+    named = [source.hints.id_column or "", *(source.hints.reference_columns or [])]
+    name, unit = name_and_unit(corner)
+    return bool(
+        meaning(corner) not in (None, *_WAVELENGTHS)
+        or re.fullmatch(UNIT, unit or "")
+        or (corner and {words(corner), words(name)} & set(map(words, named)))
+    )
+
+
+def _undecided(down: Array, across: Array) -> InvalidInput:
+    return orientation_needed(
+        f"Both its first row, {across[0]:g} to {across[-1]:g}, and its first column, {down[0]:g} "
+        f"to {down[-1]:g}, could be wavelengths",
+        "spectra_in_rows",
+        "spectra_in_columns",
+        "excitation_across",
+        "excitation_down",
+    )
+
+
+def _read_without_axes(source: Source, block: Block) -> Part:
+    hints, first = source.hints, block.table.cells(block.rows[0])[: block.width]
+    labels = (i + 1 for i, cell in enumerate(first) if not (is_number(cell) or is_missing(cell)))
+    columns = range(max(labels, default=block.first_column), block.width)
+    is_labelled = columns.start > block.first_column or bool(block.heading_rows)
+    if hints.excitation_nm and hints.emission_nm and columns:
+        excitation, emission = np.array(hints.excitation_nm), np.array(hints.emission_nm)
+        shape = (len(excitation), len(emission))
+        values = excitation_first(block.numbers(columns), shape, hints.orientation)
+        return eem(excitation, emission, values, layout="eem-matrix")
+    if not (hints.axis or hints.axis_unit == "index") or len(columns) < 2:
+        if block.heading_rows and len(columns) < 20:
+            raise unknown_format(f"its headings are {listed(filter(None, block.headings))}")
+        raise InvalidInput(
+            "axis_needed",
+            f"It holds {len(block.rows)} × {len(columns)} numbers and no axis. Give the "
+            "wavelengths in the form field `axis`, or for an EEM in `excitation_nm` and "
+            "`emission_nm`, or send `axis_unit=index` to work with channel numbers.",
+        )
+    if is_labelled and hints.orientation != "spectra_in_columns":
+        columns = columns[-len(hints.axis) :] if hints.axis and block.heading_rows else columns
+        return read_wide(source, block, Run(columns, channels(len(columns)), ""))
+    values = block.numbers(columns)
+    if hints.axis:
+        values = samples_first(values, len(hints.axis), hints.orientation)
+    elif hints.orientation == "spectra_in_columns":
+        values = values.T
+    return one_way(channels(values.shape[1]), "index", values, layout="wide-table")

@@ -1,0 +1,81 @@
+"""The sheets of an xlsx workbook, as tables."""
+
+import io
+import re
+from collections import Counter
+
+from app.readers.faults import damaged
+from app.readers.limits import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, refuse_over
+from app.readers.tables.numerals import Numerals
+from app.readers.tables.separators import HIDDEN
+from app.readers.tables.table import Table
+
+_FILLED_CELL = rb"""\sr\s*+=\s*+["']\$?%s["'][^<>]*+(?<!/)>"""
+_COLUMN = re.compile(_FILLED_CELL % rb"([A-Za-z]++)\$?\d++")
+_ROW = re.compile(_FILLED_CELL % rb"(?:[A-Za-z]++\$?)?(\d++)")
+_UNPLACED = re.compile(rb"<(?:\w++:)?(row|c)(?=[\s>/])(?![^<>]*\sr\s*=)")
+
+
+def is_workbook(members: dict[str, bytes]) -> bool:
+    return "xl/workbook.xml" in members
+
+
+def read_sheets(
+    content: bytes, members: dict[str, bytes], decimal_mark: str | None
+) -> dict[str, Table]:
+    """Those that are visible and not empty, by name."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    _refuse_expansion(members)
+    # Numeric cells become text with a point, so only a comma can be in doubt.
+    numerals = {",": Numerals(".,"), ".": Numerals.stated(".")}.get(decimal_mark or "", Numerals())
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        tables = {}
+        for each in workbook.sheets_metadata:
+            if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible:
+                sheet = workbook.get_sheet_by_name(each.name, load_merged_cells=False)
+                rows = sheet.to_python(skip_empty_area=False)
+                lines = ("\t".join(map(_text, row)) for row in rows)
+                tables[each.name] = Table.of(list(enumerate(lines, start=1)), "\t", numerals)
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # a panic in the library is no Exception
+        raise damaged("it is not a valid workbook") from None
+    return {name: table for name, table in tables.items() if table.lines}
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return str(cell).replace("\t", HIDDEN).replace("\n", " ")
+
+
+def _refuse_expansion(members: dict[str, bytes]) -> None:
+    """The library fills the rectangle up to the last cell, and copies shared text into cells."""
+    cells = shared = longest = 0
+    for xml in members.values():
+        if b"sheetData" in xml:
+            cells += _rectangle(xml)
+            shared += len(re.findall(rb"""["']s["']""", xml))
+        elif b"<si" in xml or b":si" in xml:
+            longest = max(longest, *map(len, re.split(rb"</(?:\w++:)?si>", xml)))
+            declared = re.findall(rb"""uniqueCount\s*+=\s*+["']\+?(\d++)""", xml)
+            if any(float(count) > len(xml) for count in declared):
+                raise damaged("it declares more text than it holds")
+    refuse_over(cells, MOST_SHEET_CELLS, "cells up to its last one", "expansion_too_large")
+    refuse_over(shared * longest, MOST_UNPACKED_BYTES, "bytes of text", "expansion_too_large")
+
+
+def _rectangle(xml: bytes) -> int:
+    rows = max((int(number.lstrip(b"0")[:12] or 0) for number in set(_ROW.findall(xml))), default=0)
+    columns = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
+    if unplaced := Counter(_UNPLACED.findall(xml)):  # each follows the one before it
+        lines = re.split(rb"</(?:\w++:)?row>", xml)
+        columns += max(len(_UNPLACED.findall(line)) for line in lines)
+        rows += unplaced[b"row"]
+    return rows * columns
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**i for i, letter in enumerate(letters.upper()[:-9:-1]))
