@@ -28,7 +28,9 @@ def run() -> Iterator[Row]:
     chain = [{"name": "msc"}, {"name": "savitzky_golay", "derivative": 1}]
     plain = {"method": {"name": "pls"}}
     cases = {"pls": plain, "auto": {}, "msc, slope": plain | {"preprocessing": chain}}
-    yield from _size(20_000, 1000, cases | {"local_pls": {"method": {"name": "local_pls"}}})
+    cases["local_pls"] = {"method": {"name": "local_pls"}}
+    cases["cars"] = {"method": {"name": "pls", "selection": {"name": "cars"}}}
+    yield from _size(20_000, 1000, cases)
 
 
 def _accuracy(client: object, names: list[tuple[str, int]], *, judged: bool) -> Iterator[Row]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from app.solvers.regression.downdating import moments_of, predict_left_out
 from app.solvers.regression.engine import fit_weighted
+from app.solvers.regression.fold_moments import FoldMoments
 from app.solvers.regression.folds import count_of
 from app.solvers.regression.kernels import (
     Constraint,
@@ -19,6 +20,7 @@ from app.solvers.types import Array, Indices, Progress, no_progress
 
 _FOLDS_AT_ONCE = 48  # enough for fast matrix products, few enough to stay in the cache
 _ROWS_AT_ONCE = 512
+_MOST_FOLD_CELLS = 2**21  # up to here, every fold may have a covariance matrix of its own
 
 _Block = tuple[Indices, Indices, Array, Indices]
 """Some folds, their samples, those samples' predictions, and the folds' component counts."""
@@ -48,6 +50,10 @@ def cross_validate(
         blocks = _kernel_blocks(kernel, response, folds, components)
     elif samples <= channels:
         blocks = _kernel_blocks(gram_kernel(spectra), response, folds, components)
+    elif count_of(folds) * channels**2 <= min(spectra.size, _MOST_FOLD_CELLS):
+        whole = FoldMoments(spectra, response, folds).predict(components)
+        progress(1)
+        return CrossValidation(*whole)
     else:
         blocks = _tall_blocks(spectra, response, folds, components)
     predictions = np.empty((samples, components))

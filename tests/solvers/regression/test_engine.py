@@ -10,7 +10,7 @@ from app.solvers.regression.latent_model import fit_model, fit_models
 from app.solvers.simulation import nir_mixtures
 
 seeds = st.integers(0, 10_000)
-wide_and_tall = pytest.mark.parametrize("shape", [(24, 90), (90, 24)])
+wide_and_tall = pytest.mark.parametrize("shape", [(24, 90), (90, 24), (120, 24)])
 
 
 def mixtures(seed, samples, channels):
@@ -66,6 +66,18 @@ def test_components_stop_at_the_rank(seed, samples, channels, rank, noisy):
     assert fit_model(x, y, components=9).components == validated.counts.max() == rank
     least_squares = y - (y - hat @ y) / (1 - leverage)
     assert validated.predictions[:, -1] == pytest.approx(least_squares, abs=1e-5)
+
+
+@given(seeds, st.integers(1, 6), st.booleans())
+def test_large_folds_stop_at_the_rank_too(seed, rank, noisy):
+    rng = np.random.default_rng(seed)
+    amounts, folds = rng.normal(size=(90, rank)), np.arange(90) % 3
+    x = 3 + amounts * np.logspace(0, -2, rank) @ rng.normal(size=(rank, 12))
+    y = amounts.sum(axis=1) + noisy * rng.normal(size=90)
+    validated = cross_validate(x, y, folds, components=9)
+    expected = oracle(x[folds > 0], y[folds > 0], rank, x[folds == 0])
+    assert validated.counts.max() == rank
+    assert validated.predictions[folds == 0, -1] == pytest.approx(expected, abs=1e-5)
 
 
 @wide_and_tall
