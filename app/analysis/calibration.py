@@ -12,6 +12,7 @@ from app.analysis.stored_model import StoredModel
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.methods import Auto
+from app.schemas.series_methods import McrAls
 from app.schemas.specifications import CalibrationSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.solvers.types import Progress
@@ -23,8 +24,13 @@ def calibrate(
     chooses = isinstance(specification.method, Auto)
     corrected = fit_corrections(spectra, specification, chooses=chooses)
     standards = _standards(corrected.spectra)
+    if not standards.analytes and not isinstance(specification.method, McrAls):
+        raise InvalidInput(
+            "no_references",
+            "No standard has a known value. Give `concentrations` for the samples to calibrate on.",
+        )
     fitted = fit_method(standards, without_corrections(specification), progress)
-    means = np.nanmean(standards.references, axis=0).tolist()
+    means = fitted.means or np.nanmean(standards.references, axis=0).tolist()
     analytes = [
         Analyte(name=each.name, unit=each.unit, range=each.range, mean=mean)
         for each, mean in zip(fitted.report.analytes, means, strict=True)
@@ -47,11 +53,6 @@ def _standards(spectra: SpectraSet) -> Standards:
         for sample in samples
     ]
     analytes = list(dict.fromkeys(name for each in known for name in each))
-    if not analytes:
-        raise InvalidInput(
-            "no_references",
-            "No standard has a known value. Give `concentrations` for the samples to calibrate on.",
-        )
     _refuse_misspelt(analytes)
     references = np.array([[each.get(name, np.nan) for name in analytes] for each in known])
     return Standards(
@@ -61,6 +62,7 @@ def _standards(spectra: SpectraSet) -> Standards:
         analytes=analytes,
         units=[units.get(name) for name in analytes],
         references=references / np.array([[sample.dilution] for sample in samples]),
+        header=spectra.header,
     )
 
 

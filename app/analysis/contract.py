@@ -12,7 +12,7 @@ import numpy as np
 from app.analysis.stored_model import State
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.samples import SampleInfo
-from app.schemas.spectra_set import Grid
+from app.schemas.spectra_set import Grid, SpectraHeader
 from app.solvers.types import Array, Mask, Progress
 
 
@@ -28,6 +28,8 @@ class Standards:
     units: list[str | None]
     references: Array
     """(samples, analytes); NaN where unknown, as for every background sample."""
+    header: SpectraHeader | None = None
+    """For a method that finds its analytes itself."""
 
 
 @dataclass(frozen=True)
@@ -94,3 +96,5 @@ class Predictor(State):
 class Fitted:
     predictor: Predictor
     report: CalibrationReport
+    means: list[float] | None = None
+    """Each analyte's mean concentration, where that is not the mean of its references."""

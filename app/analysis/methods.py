@@ -12,6 +12,10 @@ from app.analysis.eem_regression import blls, pls_family
 from app.analysis.eem_regression.predictor import RblPredictor
 from app.analysis.eem_regression.screened import ScreenedPredictor
 from app.analysis.first_order import pls
+from app.analysis.resolution import calibration as monitoring
+from app.analysis.resolution import exploration, mcr
+from app.analysis.resolution.judgement import NORMALISING
+from app.analysis.resolution.predictor import McrPredictor
 from app.analysis.trilinear import calibration as second_order
 from app.analysis.trilinear import decomposition as trilinear
 from app.analysis.trilinear import tucker
@@ -19,17 +23,18 @@ from app.analysis.trilinear.predictor import TrilinearPredictor
 from app.errors import InvalidInput
 from app.schemas import methods as options
 from app.schemas import multiway_methods as multiway
+from app.schemas import series_methods as series
 from app.schemas.base import Schema
 from app.schemas.catalogue import CatalogueEntry
 from app.schemas.decomposition_reports import DecompositionReport
 from app.schemas.preprocessing import AnyCorrection, ConstructedEem
 from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
 from app.schemas.spectra_set import Kind, SpectraSet
-from app.schemas.spectrum_steps import SpectrumStep
+from app.schemas.spectrum_steps import AddNoise, Autoscale, Centre, SpectrumStep
 from app.solvers.types import Progress
 
 AnyPredictor = Annotated[
-    pls.PlsPredictor | TrilinearPredictor | RblPredictor | ScreenedPredictor,
+    pls.PlsPredictor | TrilinearPredictor | RblPredictor | ScreenedPredictor | McrPredictor,
     Field(discriminator="family"),
 ]
 
@@ -54,6 +59,10 @@ def _auto(
 
 
 _SPECTRUM_STEPS = get_args(SpectrumStep)
+_PCA_STEPS = tuple(step for step in _SPECTRUM_STEPS if step is not AddNoise)
+# Centred spectra are no longer sums of pure ones, and normalised ones have lost their scale.
+_MIXTURE_STEPS = tuple(step for step in _PCA_STEPS if step not in (Centre, Autoscale))
+_MONITORING_STEPS = tuple(step for step in _MIXTURE_STEPS if step not in NORMALISING)
 _STEPS: dict[type[Schema], tuple[Kind, ...]] = {
     ConstructedEem: ("eem",),
     **dict.fromkeys(_SPECTRUM_STEPS, ("spectrum",)),
@@ -71,6 +80,7 @@ _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     options.BaggingPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
     options.BoostingPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
     options.LocalPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
+    series.McrAls: Method(("spectrum",), monitoring.fit, _MONITORING_STEPS),
 }
 _DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {
     multiway.Parafac: Method(multiway.KINDS, trilinear.decompose),
@@ -78,6 +88,11 @@ _DECOMPOSITIONS: dict[type[Schema], Method[Decomposer]] = {
     multiway.Atld: Method(multiway.KINDS, trilinear.decompose),
     multiway.Dtld: Method(multiway.KINDS, trilinear.decompose),
     multiway.Tucker: Method(multiway.KINDS, tucker.decompose),
+    series.Pca: Method(("spectrum",), exploration.decompose, _PCA_STEPS),
+    series.Efa: Method(("spectrum",), exploration.decompose, _MIXTURE_STEPS),
+    series.McrAls: Method(("spectrum",), mcr.decompose, _MIXTURE_STEPS),
+    series.FastIca: Method(("spectrum",), exploration.decompose, _MIXTURE_STEPS),
+    series.Jade: Method(("spectrum",), exploration.decompose, _MIXTURE_STEPS),
 }
 
 

@@ -6,6 +6,7 @@ from app.schemas.base import Reason, Schema
 from app.schemas.methods import RegressionMethod
 from app.schemas.multiway_reports import Profiles, TrilinearDiagnostics, TrilinearFigures
 from app.schemas.preprocessing import Step
+from app.schemas.series_reports import SeriesDiagnostics, SeriesFigures, SeriesProfiles
 from app.schemas.specifications import CalibrationSpecification
 
 
@@ -40,7 +41,7 @@ class AnalyteFigures(Schema):
     selected_ranges: list[tuple[float, float]] | None = None
     """With a `selection`: the runs of channels that give the value, in the axis's unit."""
     component: int | None = None
-    """Trilinear methods: which list under `profiles` is this analyte's, counted from 0."""
+    """Resolving methods: which list under `profiles` is this analyte's, counted from 0."""
     slope: float | None = None
     """Trilinear methods: score per unit of concentration."""
     intercept: float | None = None
@@ -84,7 +85,8 @@ class CalibrationReport(CalibrationOverview):
     selected_wavelengths: dict[str, list[float]] = Field(default_factory=dict)
     """By analyte, where a `selection` was made."""
     leaderboard: list[Contender] = Field(default_factory=list)
-    profiles: Profiles | None = None
-    fit: TrilinearFigures | None = None
-    """Trilinear methods: the fit of the standards, each scaled by its own noise."""
-    diagnostics: TrilinearDiagnostics | None = None
+    profiles: Profiles | SeriesProfiles | None = None
+    fit: TrilinearFigures | SeriesFigures | None = None
+    """Trilinear methods: the fit of the standards, each scaled by its own noise. `mcr_als`: the
+    figures of its decomposition, with any rate constants."""
+    diagnostics: TrilinearDiagnostics | SeriesDiagnostics | None = None

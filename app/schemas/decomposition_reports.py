@@ -3,11 +3,12 @@
 from pydantic import Field
 
 from app.schemas.base import Reason
-from app.schemas.multiway_reports import MultiwayDiagnostics, MultiwayProfiles, TrilinearFigures
+from app.schemas.multiway_reports import MultiwayDiagnostics, MultiwayProfiles
+from app.schemas.series_reports import SeriesDiagnostics, SeriesFigures, SeriesProfiles
 from app.schemas.specifications import DecompositionSpecification
 
 
-class DecompositionOverview(DecompositionSpecification, TrilinearFigures):
+class DecompositionOverview(DecompositionSpecification, SeriesFigures):
     """The options as resolved, and the figures that a list shows."""
 
     warnings: list[Reason] = Field(default_factory=list)
@@ -16,5 +17,5 @@ class DecompositionOverview(DecompositionSpecification, TrilinearFigures):
 
 
 class DecompositionReport(DecompositionOverview):
-    profiles: MultiwayProfiles | None = None
-    diagnostics: MultiwayDiagnostics | None = None
+    profiles: MultiwayProfiles | SeriesProfiles | None = None
+    diagnostics: MultiwayDiagnostics | SeriesDiagnostics | None = None

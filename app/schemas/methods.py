@@ -12,6 +12,7 @@ from app.schemas.multiway_methods import (
     TrilinearCalibration,
     TrilinearCount,
 )
+from app.schemas.series_methods import McrAls, SeriesDecomposition
 
 MOST_LATENT_VARIABLES = 100
 MOST_COMBINATIONS = 200_000
@@ -132,6 +133,9 @@ class Npls(EemPls):
 OneWayMethod = Pls | BaggingPls | BoostingPls | LocalPls
 RegressionMethod = Annotated[Upls | Npls | OneWayMethod, Field(discriminator="name")]
 CalibrationMethod = Annotated[
-    Auto | TrilinearCalibration | Blls | Upls | Npls | OneWayMethod, Field(discriminator="name")
+    Auto | TrilinearCalibration | Blls | Upls | Npls | OneWayMethod | McrAls,
+    Field(discriminator="name"),
 ]
-DecompositionMethod = Annotated[MultiwayDecomposition, Field(discriminator="name")]
+DecompositionMethod = Annotated[
+    MultiwayDecomposition | SeriesDecomposition, Field(discriminator="name")
+]
