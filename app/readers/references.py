@@ -37,6 +37,12 @@ def _find(row: Row, directory: Directory) -> list[Entry]:
     if row.file and row.id and len(found) > 1:
         named = [entry for entry in directory.find(row.id) if entry.file is found[0].file]
         return named or (found if len({entry.name for entry in found}) == 1 else [])
+    if len({entry.name for entry in found}) < len({entry.file.name for entry in found}):
+        raise InvalidInput(
+            "invalid_references",
+            f"Line {row.line}: {quoted(row.name)} could be {listed(e.id for e in found)}. Use "
+            "these ids, or add a column `file`.",
+        )
     return found
 
 

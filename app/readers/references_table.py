@@ -85,24 +85,21 @@ def _block(table: Table, samples: Directory) -> Block:
 
 
 def _header(top: list[list[str]], samples: Directory) -> int:
-    """The last row of words above the first sample; titles and export details stand above it."""
-    first = next((i for i, cells in enumerate(top) if _is_data(cells, samples)), len(top))
-    rows = [i for i in range(first) if sum(map(bool, top[i])) > (i + 1 < first)]
-    keyed = [i for i in rows if any(meaning(cell) in ("id", "file") for cell in top[i])]
-    fullest = max(reversed(keyed or rows), key=lambda i: _names_in(top[i]), default=None)
-    if fullest is None:
+    """Titles and export details may stand above the headings, and units below them."""
+    has_sample = [any(map(samples.find, cells)) for cells in top]
+
+    def likelihood(row: int) -> tuple[bool, bool, bool, int]:
+        cells = top[row]
+        names = {cell for cell in cells if cell and not is_unit(cell)}
+        is_keyed = any(meaning(cell) in ("id", "file") for cell in cells)
+        is_above = any(has_sample[row + 1 : row + 3])
+        return is_keyed and is_above, is_keyed, not has_sample[row] and is_above, len(names)
+
+    rows = [row for row, cells in enumerate(top) if not any(map(is_number, cells))]
+    rows = [row for row in rows if not any(has_sample[:row]) or likelihood(row)[0]]
+    if not rows:
         raise _invalid("It has no row of headings")
-    return fullest
-
-
-def _names_in(cells: list[str]) -> int:
-    return len({cell for cell in cells if cell and not is_number(cell) and not is_unit(cell)})
-
-
-def _is_data(cells: list[str], samples: Directory) -> bool:
-    return any(samples.find(cell) for cell in cells if not meaning(cell)) and not any(
-        meaning(cell) in ("id", "file") for cell in cells[:1]
-    )
+    return max(rows, key=likelihood)
 
 
 def _check_widths(table: Table, rows: range, width: int) -> None:

@@ -9,7 +9,7 @@ from app.readers.limits import Allowance
 from app.readers.tables.table import Table, split_text
 from app.schemas.uploads import ReadingHints
 
-_UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_UNICODE = ["ascii", "utf_8", "utf_16", "utf_32"]
 _CODE_PAGES = ["cp1252", "cp932"]
 
 
@@ -33,7 +33,16 @@ class Source:
         from charset_normalizer import from_bytes
 
         encodings = [self.hints.encoding] if self.hints.encoding else _UNICODE + _CODE_PAGES
-        match = from_bytes(self.content, cp_isolation=encodings, threshold=10).best()
+        matches = from_bytes(self.content, cp_isolation=encodings, threshold=10)
+        # Its ranking is made for prose: among numbers, a lone é or µ would pass for katakana.
+        match = min(
+            matches,
+            key=lambda m: (
+                m.encoding in _CODE_PAGES,
+                m.encoding == "cp932" and not m.multi_byte_usage,
+            ),
+            default=None,
+        )
         if match is None:
             raise unknown_format(
                 f"it starts with {self.content[:8]!r}, and is no known binary format, nor text in "

@@ -36,6 +36,7 @@ def _names(value: object) -> object:
 
 def _encoding(name: str) -> str:
     try:
+        "a".encode(name)
         return codecs.lookup(name).name
     except LookupError:
         raise ValueError("should name a text encoding, such as cp1250") from None

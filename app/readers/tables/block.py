@@ -6,17 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from app.readers.axes import is_counting, is_monotonic, is_regular, is_spectral
-from app.readers.faults import cut_off, quoted, unknown_format
+from app.readers.faults import cut_off
 from app.readers.parts import Array
 from app.readers.tables.ending import check_ending
-from app.readers.tables.headings import Run, is_total, is_unit, longest_run, meaning
+from app.readers.tables.habit import Habit, count_numbers
+from app.readers.tables.headings import Run, is_unit, longest_run, meaning
 from app.readers.tables.numerals import Numerals, is_missing, is_number, loose_number
-from app.readers.tables.separators import spread
-from app.readers.tables.table import LONGEST_HEADER, Table, extent
+from app.readers.tables.table import Table, extent
 
 _MOST_HEADING_ROWS = 4
-_SAMPLED_CHARACTERS = 60_000
-_FEW_NUMBERS = 8  # as many as a header field may hold
 
 
 @dataclass(frozen=True)
@@ -44,74 +42,24 @@ class Block:
         return self.table.columns(self.rows, [column])[0]
 
 
-def _count(cells: list[str]) -> int:
-    return sum(map(is_number, cells))
-
-
-@dataclass(frozen=True)
-class _Habit:
-    """What the rows of data are like."""
-
-    numbers: int
-    cells: int
-    width: int
-    first_column: int
-
-    @classmethod
-    def of(cls, table: Table) -> "_Habit | None":
-        longest = max(map(len, table.lines), default=1)
-        rows = spread(range(table.height), min(200, max(7, _SAMPLED_CHARACTERS // longest)))
-        sample = [table.cells(row) for row in rows]
-        counts = np.array([_count(cells) for cells in sample], dtype=int)
-        if not (ranked := np.sort(counts[counts > 1])).size:
-            return None
-        numbers = int(ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 2)])
-        data = [cells for cells, count in zip(sample, counts, strict=True) if 2 * count > numbers]
-        data = data[len(data) // 3 :]
-        starts = [next(i for i, cell in enumerate(cells) if cell) for cells in data]
-        size = sorted(map(len, data))[len(data) // 2]
-        width = max(extent(cells) for cells in data if len(cells) == size)
-        return cls(numbers, size, width, sorted(starts)[len(starts) // 2])
-
-    def fits(self, cells: list[str]) -> bool:
-        count = _count(cells)
-        if count >= max(2, self.numbers / 2):
-            return count > _FEW_NUMBERS or is_number(cells[0]) or not self._is_field(cells)
-        rest = cells[self.first_column :]
-        sparse = len(cells) >= self.width and (self.width <= 3 or any(rest[1:]))
-        return sparse and is_number(rest[0]) and all(is_number(c) or is_missing(c) for c in rest)
-
-    def _is_field(self, cells: list[str]) -> bool:
-        """Such as `Range,400,700` above two columns."""
-        return self.width == 2 and extent(cells) > 2
-
-
 def find_block(table: Table, notes: list[str]) -> Block:
-    habit = _Habit.of(table)
-    candidates = range(min(table.height, LONGEST_HEADER))
-    first = next((row for row in candidates if habit and habit.fits(table.cells(row))), None)
-    if habit is None or first is None:
-        start = f"it starts with {quoted(table.lines[0])} and" if table.lines else "it is empty or"
-        raise unknown_format(f"{start} holds no table of numbers")
-    end = _end_of_data(table, first, habit, notes)
-    header = _numbered_header(table, range(first, end), habit)
+    habit = Habit.of(table)
+    first = habit.first_row()
+    rows = range(first, habit.end(first, notes))
+    header = _numbered_header(table, rows, habit)
     if header is None:
-        rows = range(first, end)
-        above = [table.cells(row) for row in range(max(0, first - _MOST_HEADING_ROWS), first)]
+        above = (table.cells(row) for row in range(max(0, first - _MOST_HEADING_ROWS), first))
         heading_rows = [cells for cells in above if extent(cells) >= habit.width - 1]
         width, run = habit.width, None
     else:
-        start_row = header + 1
-        while start_row < min(end, header + _MOST_HEADING_ROWS) and not _count(
-            table.cells(start_row)
-        ):
-            start_row += 1
-        rows = range(start_row, end)
-        heading_rows = [table.cells(row) for row in range(header, start_row)]
-        if _lacks_corner(heading_rows[0], table, rows, habit):
-            heading_rows[0].insert(0, "")
+        below = range(header + 1, min(rows.stop, header + _MOST_HEADING_ROWS))
+        start = next((row for row in below if count_numbers(table.cells(row))), below.stop)
+        rows = range(start, rows.stop)
+        heading_rows = [table.cells(row) for row in range(header, start)]
+        if rows and _lacks_corner(heading_rows[0], rows, habit):
+            heading_rows[0].insert(habit.first_column, "")
         width = max(extent(heading_rows[0]), min(habit.width, len(heading_rows[0])))
-        run = _numbered_run(heading_rows[0], table.numerals)
+        run = _without_corner(_numbered_run(heading_rows[0], table.numerals), habit)
     if not rows:
         raise cut_off("no data follow its headings")
     check_ending(table, rows, notes)
@@ -120,82 +68,69 @@ def find_block(table: Table, notes: list[str]) -> Block:
     return Block(table, rows, width, first_column, padded, run)
 
 
-def _end_of_data(table: Table, first: int, habit: _Habit, notes: list[str]) -> int:
-    end = table.height
-    while end > first + 1 and not habit.fits(table.cells(end - 1)):
-        end -= 1
-    # Stumps of data rows stay in, to be refused. A footer begins with words or after a gap.
-    while end < table.height:
-        cells = table.cells(end)
-        follows = table.line_numbers[end] == table.line_numbers[end - 1] + 1
-        is_stump = follows and table.open_ended and end == table.height - 1 and cells[0][:1] != "*"
-        if not (is_stump or is_number(cells[0]) or (follows and _count(cells))):
-            break
-        end += 1
-    while end > first + 1 and any(map(is_total, table.cells(end - 1, habit.first_column + 1))):
-        end -= 1
-    if end < table.height:
-        notes.append(f"From line {table.line_numbers[end]} on it holds no spectra.")
-    return end
-
-
-def _numbered_header(table: Table, rows: range, habit: _Habit) -> int | None:
-    """The row whose headings are a series of numbers, as opposed to data."""
+def _numbered_header(table: Table, rows: range, habit: Habit) -> int | None:
+    """The row whose headings are a series of numbers: the first row of numbers, or one above."""
     cells = table.cells(rows[0])
-    run = _without_corner(longest_run(cells))
-    (below,) = table.columns(rows[1:6], [habit.first_column])
+    run = _without_corner(longest_run(cells), habit)
     corner = cells[habit.first_column] if habit.first_column < len(cells) else ""
     if run and meaning(corner) in ("id", "file", "axis"):
         return rows[0]
-    above = range(rows[0] - 1, max(0, rows[0] - _MOST_HEADING_ROWS) - 1, -1)
-    full_rows = [row for row in above if sum(map(bool, table.cells(row))) >= habit.width - 1]
-    for row in full_rows:
-        upper = longest_run(table.cells(row))
-        if upper is None or not is_monotonic(upper.points):
+    above = range(max(0, rows[0] - _MOST_HEADING_ROWS), rows[0])
+    least = habit.width - habit.first_column - 1
+    full = [row for row in above[::-1] if sum(map(bool, table.cells(row))) >= least]
+    for row in full:
+        upper = longest_run(headings := table.cells(row))
+        if upper is None or not is_monotonic(upper.points) or habit.is_field(row):
             continue
-        if is_spectral(upper.points) or 2 * len(upper.points) > habit.numbers:
+        is_bare = not upper.label and meaning(headings[0]) == "id"
+        if is_bare or is_spectral(upper.points) or 2 * len(upper.points) > habit.numbers:
             return row
     if run is None:
         return None
     is_axis = is_spectral(run.points) or (is_counting(run.points) and len(run.points) > 2)
+    (below,) = table.columns(rows[1:6], [habit.first_column])
     if not is_number(corner):
-        heads_numbers = not full_rows and (not corner or all(map(is_number, below)))
+        heads_numbers = not full and (not corner or all(map(is_number, below)))
         return rows[0] if is_axis or heads_numbers else None
     if len(cells) == habit.cells - 1 and is_monotonic(run.points):
         return rows[0]
-    goes_down = is_regular(np.array([loose_number(cell) for cell in [corner, *below]]))
+    down = np.array([loose_number(cell) for cell in [corner, *below[:2]]])
+    if least < 2 or (len(down) > 2 and is_regular(down)):
+        return None
     has_words = any(not (is_number(cell) or is_missing(cell)) for cell in cells)
-    is_axis &= has_words or (is_regular(run.points) and habit.width > 2)
-    return rows[0] if is_axis and not (goes_down and len(below) > 1) else None
+    return rows[0] if is_axis and (has_words or is_regular(run.points)) else None
 
 
 def _numbered_run(headings: list[str], numerals: Numerals) -> Run | None:
     run = longest_run(headings)
     if run and not run.label:  # 1,100 may be a wavelength with its thousands marked
         pairs = zip(run.columns, run.points, strict=True)
-        points = [numerals.read(headings[i]) if point < 20 else point for i, point in pairs]
+        points = [
+            numerals.read(headings[i]) if point < 20 and is_number(headings[i]) else point
+            for i, point in pairs
+        ]
         run = replace(run, points=np.array(points))
-    return _without_corner(run)
+    return run
 
 
-def _without_corner(run: Run | None) -> Run | None:
+def _without_corner(run: Run | None, habit: Habit) -> Run | None:
     """Programs that write only numbers put one, often 0, in the corner."""
-    if (
-        run is None
-        or run.columns.start
-        or is_spectral(run.points)
-        or not is_spectral(run.points[1:])
-    ):
+    if run is None or run.label or run.columns.start != habit.first_column:
+        return run
+    if is_spectral(run.points) or not is_spectral(run.points[1:]):
         return run
     return replace(run, columns=run.columns[1:], points=run.points[1:])
 
 
-def _lacks_corner(headings: list[str], table: Table, rows: range, habit: _Habit) -> bool:
+def _lacks_corner(headings: list[str], rows: range, habit: Habit) -> bool:
     """As R writes row names, and as any heading row looks when spaces are the separator."""
-    if (len(headings), extent(headings)) != (habit.cells - 1, habit.width - 1):
+    first = "".join(headings[habit.first_column :][:1])
+    if extent(headings) != habit.width - 1 or not first or meaning(first) in ("id", "file", "axis"):
         return False
-    if meaning(headings[0]) in ("id", "file", "axis"):
-        return False
-    (labels,) = table.columns(rows, [0])
+    (labels,) = habit.table.columns(rows, [habit.first_column])
     numbers = np.array([loose_number(label) for label in labels])
-    return is_regular(numbers) or (is_number(headings[0]) and bool(np.isnan(numbers).all()))
+    if is_number(first) and (
+        np.isnan(numbers).all() or (is_spectral(numbers) and is_regular(numbers))
+    ):
+        return True
+    return len(headings) == habit.cells - 1 and is_regular(numbers)

@@ -1,5 +1,6 @@
 """An axis down one column and a spectrum in each other, or an axis beside each spectrum."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from app.readers.tables.block import Block
 from app.readers.tables.facts import Column, Descriptions
 from app.readers.tables.headings import clean, continues, meaning
 from app.readers.tables.numerals import is_number, loose_number
+from app.readers.tables.separators import HIDDEN
 
 MOST_LABEL_ROWS = 40
 
@@ -38,6 +40,7 @@ def read_columns(source: Source, block: Block, axis: int) -> list[Part]:
     if (points := used.pop(axis, None)) is None or not used:
         raise damaged("it has no values beside its axis")
     refuse_too_many_samples(len(used))
+    _refuse_split_decimals(block, list(used.values()))
     wording = [row[axis] for row in block.heading_rows]
     unit = unit_named(" ".join(wording + ([] if block.run else block.headings[:3])))
     if _is_in_pairs(block, axis, points, used):
@@ -53,9 +56,25 @@ def read_columns(source: Source, block: Block, axis: int) -> list[Part]:
         return [_unstacked(source, part, scans)]
     if (excitation := source.hints.excitation_nm) and len(excitation) == len(used):
         return [eem(np.array(excitation), points, spectra, layout="eem-matrix")]
-    part.names = _names(block, list(used))
+    part.names = _names(block, list(used)) or part.names
     _describe(source, block, described, part, axis, list(used))
     return [part]
+
+
+def _refuse_split_decimals(block: Block, spectra: list[Array]) -> None:
+    """With commas for both, `400,0,052` looks like two spectra of whole numbers."""
+    table = block.table
+    if table.separator != "," or len(spectra) not in (2, 3) or all(block.headings):
+        return
+    text = "\n".join(table.lines[block.rows.start : block.rows.stop][:1000])
+    if not re.search(f"[.{HIDDEN}]", text) and (
+        re.search(r",0\d", text) or np.ptp(spectra[-2]) <= 3
+    ):
+        raise InvalidInput(
+            "ambiguous_number",
+            "Commas seem to mark both its decimals and its columns. Export it with semicolons, "
+            "tabs or decimal points; or, if these are whole numbers, give each column a heading.",
+        )
 
 
 def _signal(block: Block, column: int) -> str | None:

@@ -39,8 +39,21 @@ def find_long(table: Table) -> tuple[Block, list[int]] | None:
                 continue
         below = table.cells(row + 1)
         if all(is_number(cell) for axis in axes for cell in below[axis : axis + 1]):
-            return Block(table, range(row + 1, table.height), width, 0, [cells[:width]], None), axes
+            rows = range(row + 1, _start_of_footer(table, row + 1, width))
+            return Block(table, rows, width, 0, [cells[:width]], None), axes
     return None
+
+
+def _start_of_footer(table: Table, first: int, width: int) -> int:
+    """Short rows at the end are one if a gap sets them off."""
+    end = table.height
+    while end > first + 1 and extent(table.cells(end - 1)) < width:
+        end -= 1
+    numbers = table.line_numbers
+    return next(
+        (row for row in range(end, table.height) if numbers[row] > numbers[row - 1] + 1),
+        table.height,
+    )
 
 
 def _names_samples(table: Table, header: int, keys: list[str | None]) -> bool:

@@ -66,7 +66,7 @@ def _refuse_broken_run(block: Block, run: Run) -> None:
             raise InvalidInput(
                 "invalid_heading",
                 f"The wavelengths in the headings break off at or before column {index + 1}, "
-                f"{quoted(heading)}. Give each column a heading, and keep the wavelengths together.",
+                f"{quoted(heading)}. Give each column a heading, and keep them together.",
             )
 
 
