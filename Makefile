@@ -11,7 +11,7 @@ serve: $(VENV)/.installed
 	$(BIN)/assayd serve
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -8,7 +8,7 @@ x-assayd: &assayd
   build: .
   init: true
   restart: unless-stopped
-  stop_grace_period: 20s
+  stop_grace_period: 30s
   depends_on:
     database:
       condition: service_healthy
@@ -41,12 +41,8 @@ services:
     <<: *assayd
     command: ["worker", "--workers", "${ASSAYD_WORKERS:-2}"]
     environment: *database
-    # Replicas keep their identities here, so a new container resumes the jobs of the one it replaces.
-    volumes:
-      - workers:/data
     healthcheck:
       disable: true # a worker serves no HTTP
 
 volumes:
   database:
-  workers:

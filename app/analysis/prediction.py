@@ -9,7 +9,7 @@ from app.analysis.model import Model
 from app.analysis.quantities import quantify
 from app.analysis.references import unit_factor
 from app.analysis.standard_addition import check_series
-from app.errors import InvalidInput
+from app.errors import InvalidInput, TooLarge
 from app.schemas.prediction_reports import PredictionReport
 from app.schemas.specifications import PredictionSpecification
 from app.schemas.spectra_set import SpectraSet
@@ -18,10 +18,17 @@ from app.solvers.types import Progress
 # About ten milliseconds of work, which is less than handing it to a worker would cost.
 _QUICK_OPERATIONS = 20_000_000
 _QUICK_RESULTS = 500
+_MOST_RESULTS = 200_000
 
 
 def check(model: Model, spectra: SpectraSet) -> None:
     """Refuses spectra that the model cannot take, before any work is queued."""
+    if (count := len(spectra.values) * len(model.analytes)) > _MOST_RESULTS:
+        raise TooLarge(
+            "too_many_results",
+            f"These samples would give {count} results, and the limit for a request is "
+            f"{_MOST_RESULTS}. Send them in parts.",
+        )
     check_grid(spectra.header.grid, model.corrections.grid)
     check_inputs(model.corrections, spectra.header, new_blank=model.predictor.takes_new_blank())
     _unit_factors(model, spectra)

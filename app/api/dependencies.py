@@ -6,6 +6,7 @@ from fastapi import Depends, Header, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
+from app.api.bodies import BODIES, JsonBody
 from app.api.payloads import Payload, receive
 from app.errors import Unauthenticated
 from app.schemas.base import Label
@@ -13,6 +14,8 @@ from app.schemas.queries import ActionQuery, NoQuery, ReadQuery, SubmitQuery
 from app.services.access import Caller
 from app.services.backend import Backend
 from app.services.idempotency import Call, IdempotencyKey
+
+_MOST_BYTES_WITHOUT_SPECTRA = 4 * 2**20
 
 _bearer = HTTPBearer(auto_error=False, scheme_name="key", description="An assayd key.")
 
@@ -56,7 +59,11 @@ async def _call(
 
 
 async def _body(request: Request) -> Payload:
-    return await receive(request, backend_of(request).settings.max_body_bytes)
+    most = backend_of(request).settings.max_body_bytes
+    has_no_spectra = isinstance(BODIES.get(request.scope["route"].name), JsonBody)
+    return await receive(
+        request, min(most, _MOST_BYTES_WITHOUT_SPECTRA) if has_no_spectra else most
+    )
 
 
 async def _no_job(_query: Annotated[ActionQuery, Query()]) -> None:

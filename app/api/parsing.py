@@ -8,12 +8,19 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from app.errors import InvalidInput, MalformedInput
+from app.errors import InvalidInput, MalformedInput, TooLarge
+from app.schemas.spectra import MOST_CELLS
 
 Parsed = TypeVar("Parsed")
 
 _MOST_FAULTS_SHOWN = 5
 _LONGEST_NAME_SHOWN = 200
+_MOST_MARKS = {
+    b"{": (1_000_000, "objects"),
+    b"[": (5_000_000, "lists"),
+    b'"': (20_000_000, "quotation marks"),
+    b",": (MOST_CELLS, "values"),
+}
 _MESSAGES = {
     "extra_forbidden": "Unknown; check its spelling, or leave it out",
     "finite_number": "Input should be a finite number; send null where a value is missing",
@@ -26,6 +33,7 @@ _MESSAGES = {
 
 
 def parse(body: bytes, shape: TypeAdapter[Parsed]) -> Parsed:
+    _check_bulk(body)
     try:
         # NaN and Infinity get through here, so that validation can name their sample and field.
         document = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=True)
@@ -41,6 +49,15 @@ def validate(document: Any, shape: TypeAdapter[Parsed]) -> Parsed:
         return shape.validate_python(document)
     except ValidationError as error:
         raise refusal(error.errors(include_url=False), document) from None
+
+
+def _check_bulk(body: bytes) -> None:
+    """By counting marks, since to parse such a body would itself take gigabytes."""
+    for mark, (most, what) in _MOST_MARKS.items():
+        if len(body) > 2 * most and body.count(mark) > most:
+            raise TooLarge(
+                "too_many_values", f"The body holds over {most} {what}. Send the samples in parts."
+            )
 
 
 def refusal(faults: Sequence[Mapping[str, Any]], document: Any = None) -> InvalidInput:

@@ -71,8 +71,8 @@ def _check_size(size: int, most_bytes: int) -> None:
     if size > most_bytes:
         raise TooLarge(
             "body_too_large",
-            f"The body is over the limit of {most_bytes} bytes. Send the samples in parts, or "
-            "raise ASSAYD_MAX_BODY_BYTES.",
+            f"The body is over the limit of {most_bytes} bytes. Send the samples in parts. For "
+            "spectra, ASSAYD_MAX_BODY_BYTES sets it.",
         )
 
 

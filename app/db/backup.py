@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
+from app.db.engine import allow_long_pauses
 from app.db.migrate import migrate
 from app.db.tables import api_keys, datasets, destinations, executors, metadata, sessions
 from app.errors import Conflict, InvalidInput
@@ -40,6 +41,7 @@ def restore(engine: sa.Engine, path: Path) -> int:
         _check_backup(copy, path)
         migrate(copy)
         with copy.connect() as source, engine.begin() as target:
+            allow_long_pauses(target)
             used = (sa.select(table.c.id).limit(1) for table in (api_keys, datasets, destinations))
             if any(map(target.scalar, used)):
                 raise Conflict(
@@ -68,6 +70,7 @@ def _snapshot(engine: sa.Engine) -> Iterator[sa.Connection]:
             connection.exec_driver_sql("BEGIN")
         else:
             connection.execution_options(isolation_level="REPEATABLE READ")
+            allow_long_pauses(connection)
         yield connection
 
 

@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -19,6 +20,12 @@ _DRIVERS = {
 }
 # Above the number of threads that serve requests, so that none waits for a connection.
 _POOL = {"pool_size": 10, "max_overflow": 50}
+_PATIENCE_WITH_THE_SERVER = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 3}
+# The server lets go of the locks of a host that has vanished, or a process that is frozen.
+_PATIENCE_WITH_US = (
+    "SET idle_in_transaction_session_timeout = '20s'; SET tcp_keepalives_idle = 10; "
+    "SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3"
+)
 _SQLITE_TURN = threading.Lock()
 
 UNAVAILABLE = (sa.exc.OperationalError, sa.exc.TimeoutError)
@@ -28,7 +35,11 @@ UNAVAILABLE = (sa.exc.OperationalError, sa.exc.TimeoutError)
 def create_engine(settings: Settings) -> sa.Engine:
     url = _database_url(settings)
     if url.drivername != "sqlite":
-        return sa.create_engine(url, pool_pre_ping=True, hide_parameters=True, **_POOL)
+        options = {"pool_pre_ping": True, "connect_args": _PATIENCE_WITH_THE_SERVER, **_POOL}
+        engine = sa.create_engine(url, hide_parameters=True, **options)
+        sa.event.listen(engine, "connect", _configure_postgresql)
+        sa.event.listen(engine, "handle_error", _as_unavailable, retval=True)
+        return engine
     engine = sa.create_engine(url, hide_parameters=True, **_POOL)
     sa.event.listen(engine, "connect", _configure_sqlite)
     return engine
@@ -61,6 +72,12 @@ def take_turn(connection: sa.Connection, purpose: str) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
+def allow_long_pauses(connection: sa.Connection) -> None:
+    """For a transaction with so much to do between statements that it would look frozen."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '1h'")
+
+
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that takes ON CONFLICT."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
@@ -85,3 +102,21 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = "IMMEDIATE"
     for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    connection.execute(_PATIENCE_WITH_US)
+    connection.commit()
+
+
+def _as_unavailable(context: sa.engine.ExceptionContext) -> Exception | None:
+    """The driver has other names for some ways of losing a connection."""
+    if (
+        context.is_disconnect
+        and not context.is_pre_ping
+        and not isinstance(context.sqlalchemy_exception, UNAVAILABLE)
+    ):
+        return sa.exc.OperationalError(
+            None, None, context.original_exception, connection_invalidated=True
+        )
+    return None

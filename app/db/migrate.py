@@ -9,7 +9,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
-from app.db.engine import create_engine, take_turn
+from app.db.engine import allow_long_pauses, create_engine, take_turn
 from app.errors import CannotStart
 from app.settings import Settings
 
@@ -36,6 +36,7 @@ def open_database(settings: Settings) -> Iterator[sa.Engine]:
 def migrate(engine: sa.Engine) -> None:
     try:
         with engine.begin() as connection:
+            allow_long_pauses(connection)
             take_turn(connection, "migrating")
             command.upgrade(alembic_config(connection), "head")
     except sa.exc.DBAPIError as error:

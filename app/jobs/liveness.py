@@ -41,7 +41,9 @@ class Presence:
 
     def forget(self, which: sa.ColumnElement[bool]) -> None:
         with transaction(self.engine) as connection:
-            connection.execute(executors.delete().where(which))
+            # A process that froze in the middle of a heartbeat holds its row.
+            free = sa.select(executors.c.id).where(which).with_for_update(skip_locked=True)
+            connection.execute(executors.delete().where(executors.c.id.in_(free.correlate(None))))
 
 
 @contextmanager

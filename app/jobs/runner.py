@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from app.db.engine import UNAVAILABLE, transaction
+from app.db.engine import UNAVAILABLE, allow_long_pauses, transaction
 from app.jobs import states
 from app.jobs.inputs import load_inputs
 from app.jobs.outcomes import save_outcome
@@ -22,6 +22,7 @@ MOST_CRASHES = 3
 # Restarts of the service are seldom the job's fault, so it survives many more of those.
 MOST_STARTS = 20
 _SECONDS_BETWEEN_SAVES = 1
+_LARGE_OUTCOME_BYTES = 2**21
 
 _log = logging.getLogger(__name__)
 
@@ -75,6 +76,8 @@ class Runner:
             return Failure.model_validate_json(outputs[0])
 
         def save(connection: sa.Connection) -> None:
+            if sum(map(len, outputs)) > _LARGE_OUTCOME_BYTES:
+                allow_long_pauses(connection)
             if states.succeed(connection, job):
                 save_outcome(connection, self.queue, job, outputs)
 

@@ -4,10 +4,13 @@ DBOS keeps one limit for all executors, which is set for the largest. A smaller 
 rest of what it is given here.
 """
 
+import logging
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_log = logging.getLogger(__name__)
 
 
 class Interrupted(BaseException):
@@ -42,6 +45,8 @@ class Slots:
         """Starts nothing more, and gives what is running this long to finish."""
         with self._changed:
             self._draining = True
+            if running := self._taken.total():
+                _log.info("Draining %d jobs for up to %g seconds", running, seconds)
             try:
                 self._changed.wait_for(lambda: not self._taken.total(), seconds)
             finally:

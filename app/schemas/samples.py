@@ -1,13 +1,26 @@
 """What is known about a sample besides its spectrum."""
 
 import re
-from typing import Annotated, Literal, Self
+from itertools import chain
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    model_validator,
+)
+from pydantic_core import to_json
 
 from app.schemas.base import Label, Number, PositiveNumber, Schema
 
 Role = Literal["sample", "solvent_blank", "background", "qc", "qc_blank"]
+
+MOST_ANALYTES = 200
+_MOST_METADATA_BYTES = 2**16
+_DEEPEST_METADATA = 16
 
 
 def _refuse_number(value: object) -> object:
@@ -15,6 +28,19 @@ def _refuse_number(value: object) -> object:
     if re.fullmatch(r"[-+.\d]+", str(value)):
         raise ValueError("should be a time with its zone, such as 2026-03-01T09:30:00Z")
     return value
+
+
+def _modest(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    """It is copied into every result of its sample."""
+    if len(to_json(metadata)) > _MOST_METADATA_BYTES:
+        raise ValueError(f"is over the limit of {_MOST_METADATA_BYTES} bytes")
+    level: list[Any] = [metadata]
+    for _ in range(_DEEPEST_METADATA):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [each for each in chain.from_iterable(inner) if isinstance(each, dict | list)]
+    if level:
+        raise ValueError(f"is nested deeper than the limit of {_DEEPEST_METADATA} levels")
+    return metadata
 
 
 class Spike(Schema):
@@ -79,7 +105,7 @@ class SampleInfo(Schema):
     absorbance: Absorbance | None = None
     instrument: Label | None = None
     measured_at: Annotated[AwareDatetime, BeforeValidator(_refuse_number)] | None = None
-    metadata: dict[str, JsonValue] | None = None
+    metadata: Annotated[dict[str, JsonValue], AfterValidator(_modest)] | None = None
     """The caller's own fields, returned untouched."""
 
     @property

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from app.db import tables, versions
 from app.db.tables import calibration_terms, calibrations
-from app.errors import Conflict, InvalidInput, NotFound
+from app.errors import Conflict, InvalidInput, NotFound, TooLarge
 from app.schemas.identifiers import is_id, new_id
 from app.schemas.parts import part
 from app.schemas.quality import QcRules
@@ -17,6 +17,7 @@ from app.schemas.queries import CalibrationQuery
 from app.schemas.records import Page
 from app.schemas.requests import CalibrationOptions, VersionOptions
 from app.schemas.resources import Calibration, CalibrationItem, CalibrationUse
+from app.schemas.samples import MOST_ANALYTES
 from app.schemas.specifications import CalibrationReference, CalibrationSpecification
 from app.schemas.spectra_set import SpectraHeader
 from app.schemas.tasks import UNFINISHED
@@ -44,8 +45,13 @@ def create(call: Call, source: datasets.Source, options: CalibrationOptions) -> 
 
     def act(connection: sa.Connection) -> Calibration:
         header = datasets.read_header(connection, source)
+        if len(analytes := datasets.analytes_in(header)) > MOST_ANALYTES:
+            raise TooLarge(
+                "too_many_analytes",
+                f"The standards have {len(analytes)} analytes, and the limit is {MOST_ANALYTES}.",
+            )
         if options.qc:
-            check_rules(options.qc, datasets.analytes_in(header))
+            check_rules(options.qc, analytes)
         dataset_id = datasets.store(connection, call.caller, source)
         job = jobs.new_job(call, "calibration", new_id("cal"), dataset_id, specification)
         add_version(call, connection, job, header, specification, options.name, options)

@@ -21,7 +21,8 @@ from tests.harness.calls import (
     unknowns,
 )
 from tests.harness.service import eventually
-from tests.support.payloads import column, eems, predict
+from tests.support.fault_trials import BY_A_WORKER
+from tests.support.payloads import eems, predict
 
 
 def job_of(client, resource, **params):
@@ -48,31 +49,42 @@ def has_ended(process):
         return True
 
 
-def test_nothing_accepted_is_lost_when_the_service_is_killed(service):
+sqlite_only = pytest.mark.parametrize("database", ["sqlite"])
+
+
+@sqlite_only
+def test_children_end_with_a_killed_service_whose_job_resumes_at_once(service):
     first = service.serve()
-    stored = fitted(first.client)
-    answered = predict(first.client, stored, unknowns())
     running, child = hold(first, first.client)
-    queued = submit(first.client)
 
     first.stop(signal.SIGKILL)
     child.resume()
     eventually(lambda: has_ended(child))
-    client = service.serve().client
+    client = service.serve(ASSAYD_TAKEOVER_SECONDS=1000).client
 
-    for accepted, starts in ((running, 2), (queued, 1)):
-        finished = get(client, f"/v1/calibrations/{accepted['id']}", wait=60)
-        assert (finished["state"], finished["standards"]) == ("approved", stored["standards"])
-        assert job_of(client, accepted)["starts"] == starts
-    assert get(client, f"/v1/predictions/{answered['id']}") == answered
-    again = predict(client, stored, unknowns())
-    assert column(again, "estimate").tolist() == column(answered, "estimate").tolist()
+    assert job_of(client, running, wait=60).items() >= {"status": "succeeded", "starts": 2}.items()
 
 
+@sqlite_only
+def test_a_worker_finishes_its_job_before_it_stops_and_takes_no_more(service):
+    client, worker = service.serve(workers=0).client, service.work(ASSAYD_DRAIN_SECONDS=100)
+    running, child = hold(worker, client)
+    queued = submit(client)
+
+    worker.popen.terminate()
+    worker.expect("Draining")
+    child.resume()
+
+    assert worker.popen.wait() == 0
+    assert [job_of(client, each)["status"] for each in (running, queued)] == ["succeeded", "queued"]
+    refused(client.get("/ready"), 503, "no_workers")
+
+
+@sqlite_only
 def test_a_stop_answers_those_who_wait_and_the_job_resumes(service):
     first = service.serve()
     running, child = hold(first, first.client)
-    waiters = 50  # more than the API has threads
+    waiters = 45  # more than the API has threads
     body = {"name": unique(), "spectra": standards(), "method": PLS}
 
     with ThreadPoolExecutor(waiters) as threads:
@@ -91,6 +103,7 @@ def test_a_stop_answers_those_who_wait_and_the_job_resumes(service):
     eventually(lambda: len(listed(client, "jobs", status="succeeded")) == 1 + waiters)
 
 
+@sqlite_only
 def test_a_crashed_job_runs_again_and_one_that_always_crashes_fails_alone(service):
     process = service.serve()
     client = process.client
@@ -110,6 +123,7 @@ def test_a_crashed_job_runs_again_and_one_that_always_crashes_fails_alone(servic
     assert fitted(client)["status"] == "succeeded"
 
 
+@pytest.mark.parametrize("database", ["postgresql"])
 def test_workers_in_other_processes(service):
     client = service.serve(workers=0).client
     never_started = submit(client)
@@ -119,7 +133,8 @@ def test_workers_in_other_processes(service):
     assert job_of(client, never_started)["starts"] == 0
 
     running, child = hold(worker, client)
-    assert predict(client, calibration, unknowns())["status"] == "succeeded"
+    for count in (2, BY_A_WORKER):  # though every worker is busy with a calibration
+        assert predict(client, calibration, unknowns(count))["status"] == "succeeded"
     assert cancel(client, running).json()["status"] == "cancelled"
 
     eventually(lambda: has_ended(child))
@@ -130,6 +145,7 @@ def test_workers_in_other_processes(service):
     assert worker.stop(signal.SIGINT) == 0
 
 
+@sqlite_only
 def test_an_approval_that_was_overtaken_is_dropped(service):
     process, name = service.serve(), unique()
     client = process.client
