@@ -1,13 +1,15 @@
 """A real service on loopback for the benchmarks that go through HTTP."""
 
 import json
+import statistics
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 
-from tests.harness.service import Process, Service
+from tests.harness.service import KEY, Process, Service
 
 
 @contextmanager
@@ -34,3 +36,23 @@ def worker_peak(server: Process) -> int:
         for line in Path(f"/proc/{child.pid}/status").read_text().splitlines()
     )
     return max(1024 * int(line.split()[1]) for line in lines if line.startswith("VmHWM"))
+
+
+class Wire:
+    """A kept-alive connection that costs little itself, as httpx takes a millisecond a call."""
+
+    def __init__(self, server: Process) -> None:
+        url = server.client.base_url
+        self._connection = HTTPConnection(url.host, url.port)
+        self._headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
+
+    def seconds(self, path: str, content: bytes | None = None) -> float:
+        """Of a POST, or of a GET where there is no content."""
+        start = time.perf_counter()
+        self._connection.request("POST" if content else "GET", path, content, self._headers)
+        answer = (response := self._connection.getresponse()).read()
+        assert response.status in (200, 201), answer[:500]
+        return time.perf_counter() - start
+
+    def median(self, path: str, content: bytes | None = None, *, repeats: int) -> float:
+        return statistics.median(self.seconds(path, content) for _ in range(repeats))

@@ -42,7 +42,7 @@ from app.services import (
 
 router = APIRouter(prefix="/calibrations", tags=["calibrations"])
 
-_ARCHIVE = "application/zip"
+_ARCHIVE = "application/octet-stream"
 
 
 @router.post("", status_code=201, responses=submission(Calibration))
