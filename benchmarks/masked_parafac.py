@@ -34,7 +34,7 @@ def run() -> Iterator[Row]:
 def _nonnegative(name: str, values: np.ndarray, components: int) -> Row:
     ours, fit = timed(partial(parafac, values, components, nonnegative=True, starts=1), repeats=3)
     # Multiplicative updates are TensorLy's only non-negative fit that takes a mask.
-    chase, model = _Chase(values, fit.residual_sum_of_squares), "random"
+    chase, model = Chase(values, fit.residual_sum_of_squares), "random"
     while model == "random" or not chase.is_over(model):
         model = non_negative_parafac(
             chase.filled, components, 50, init=model, mask=chase.mask, tol=0, random_state=0
@@ -50,7 +50,7 @@ def _whole_job(values: np.ndarray) -> Row:
     }
     with serving() as server:
         ours = min(timed_post(server, "/v1/decompositions", body)[0] for _ in range(3))
-    chase = _Chase(values, parafac(values, 6).residual_sum_of_squares)
+    chase = Chase(values, parafac(values, 6).residual_sum_of_squares)
     tensorly_parafac(
         chase.filled,
         6,
@@ -66,7 +66,7 @@ def _whole_job(values: np.ndarray) -> Row:
     return speed_up(workload, ours=ours, peer=chase.spent, target=10, details=chase.details)
 
 
-class _Chase:
+class Chase:
     """The peer's time to reach a residual. Its model is checked now and then, off the clock."""
 
     def __init__(self, values: np.ndarray, residual: float) -> None:

@@ -9,7 +9,9 @@ from tensorly.decomposition import parafac as tensorly_parafac
 from app.solvers.multiway.parafac import parafac
 from app.solvers.simulation import swanrf_paper
 from benchmarks.harness import Row, speed_up, timed
+from benchmarks.service import serving, timed_post
 from tests.support.assays import worst_congruence
+from tests.support.payloads import calibrate, eems
 
 SAME_RESIDUAL = 1e-4  # relative; about one noise variance in the paper's simulation
 _FIRST_SEED = 10_000
@@ -24,6 +26,35 @@ def run() -> Iterator[Row]:
     ):
         yield _speed(collinear, name, target)
         yield _failures(collinear, name, failures)
+    yield _lone_unknown()
+
+
+def tensorly_time(values: np.ndarray, components: int, residual: float) -> tuple[float, bool]:
+    """The time of just as many iterations as reach a residual, and whether 2000 did."""
+    peer = partial(tensorly_parafac, values, components, linesearch=True, tol=1e-14, random_state=0)
+    errors = np.array(peer(n_iter_max=2000, return_errors=True)[1])
+    reached = errors**2 * np.vdot(values, values) <= residual * (1 + SAME_RESIDUAL)
+    needed = int(reached.argmax()) + 1 if reached.any() else len(errors)
+    return timed(partial(peer, n_iter_max=needed), repeats=2)[0], bool(reached.any())
+
+
+def _lone_unknown() -> Row:
+    times = []
+    with serving() as server:
+        for seed in range(_FIRST_SEED, _FIRST_SEED + _TIMED_DRAWS):
+            drawn = swanrf_paper(seed)
+            grid, values = (drawn.excitation_nm, drawn.emission_nm), drawn.values[:8]
+            standards = eems(*grid, values[:7], drawn.concentrations[:7, :3], "abc")
+            path = f"/v1/calibrations/{calibrate(server.client, standards)['id']}/predictions"
+            ours = min(
+                timed_post(server, path, {"spectra": eems(*grid, values[7:])})[0] for _ in range(3)
+            )
+            residual = parafac(values, 4).residual_sum_of_squares
+            times.append((ours, tensorly_time(values, 4, residual)[0]))
+    ours, theirs = np.median(times, axis=0)
+    details = f"medians of {_TIMED_DRAWS} draws; TensorLy is told the count and gives no interval"
+    workload = "One unknown over HTTP, all automatic, against one bare fit"
+    return speed_up(workload, ours=ours, peer=theirs, target=1, details=details)
 
 
 def _speed(collinear: bool, name: str, target: float) -> Row:
@@ -31,14 +62,9 @@ def _speed(collinear: bool, name: str, target: float) -> Row:
     for seed in range(_FIRST_SEED, _FIRST_SEED + _TIMED_DRAWS):
         values = swanrf_paper(seed, collinear).values
         ours, fit = timed(partial(parafac, values, 4, starts=1))
-        peer = partial(tensorly_parafac, values, 4, linesearch=True, tol=1e-14, random_state=0)
-        errors = np.array(peer(n_iter_max=2000, return_errors=True)[1])
-        reached = errors**2 * np.vdot(values, values) <= fit.residual_sum_of_squares * (
-            1 + SAME_RESIDUAL
-        )
-        unfinished += not reached.any()
-        needed = int(reached.argmax()) + 1 if reached.any() else len(errors)
-        times.append((ours, timed(partial(peer, n_iter_max=needed), repeats=2)[0]))
+        theirs, reached = tensorly_time(values, 4, fit.residual_sum_of_squares)
+        unfinished += not reached
+        times.append((ours, theirs))
     ours, theirs = np.median(times, axis=0)
     details = f"medians of {_TIMED_DRAWS} draws; TensorLy fell short in {unfinished}"
     workload = f"PARAFAC, one start, the paper's simulation, {name}"

@@ -9,6 +9,9 @@ from benchmarks.service import serving
 from tests.support import public_data, trials
 
 _SEEDS = range(5000, 5200)
+_PEAKS_NM = [
+    (excitation, excitation + shift) for excitation in range(255, 346, 15) for shift in (70, 130)
+]
 
 
 def run() -> Iterator[Row]:
@@ -18,6 +21,7 @@ def run() -> Iterator[Row]:
         if public_data.FOLDER.exists():
             yield from _amino(server.client)
             yield from _dorrit(server.client)
+            yield from _natural_matrix(server.client)
 
 
 def _paper(client: object) -> Iterator[Row]:
@@ -49,6 +53,16 @@ def _amino(client: object) -> Iterator[Row]:
     met = min(found) >= 85 and max(found) <= 118
     span, each = f"{min(found):.0f}-{max(found):.0f} %", ", ".join(f"{r:.1f}" for r in found)
     yield Row("Amino acids, one standard, mixtures alone: recoveries", span, "85-118 %", met, each)
+
+
+def _natural_matrix(client: object) -> Iterator[Row]:
+    for backgrounds in (0, 8):
+        found = [trials.matrix_trial(client, peak, backgrounds)[1:] for peak in _PEAKS_NM]
+        kept, covered = np.concatenate(found, axis=1)
+        workload = f"Coverage of additions to sugar, sent alone, {backgrounds} backgrounds"
+        yield Row(
+            workload, f"{covered[kept].mean():.0%}", details=f"{kept.sum()} of {len(kept)} kept"
+        )
 
 
 def _dorrit(client: object) -> Iterator[Row]:

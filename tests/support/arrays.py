@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import shift
 
 from app.solvers.multiway.trilinear import Factors, congruence
+from app.solvers.multiway.tucker import TuckerModel
 from app.solvers.simulation import gaussian
 from tests.support.assays import ridges
 from tests.support.payloads import calibrate, predict, samples
@@ -52,6 +54,8 @@ class ArrayAssay:
     shot_noise: float
     scatter: np.ndarray | float
     rng: np.random.Generator
+    jitter: float = 0.0
+    """The standard deviation of each run's shift along the first axis, in points."""
 
     @property
     def axes(self):
@@ -59,6 +63,11 @@ class ArrayAssay:
 
     def measure(self, amounts):
         signal = Factors(amounts, self.profiles).reconstruct() + self.scatter
+        if self.jitter:
+            moves = self.jitter * self.rng.normal(size=len(signal))
+            signal = np.array(
+                [shift(s, (m, 0), mode="nearest") for s, m in zip(signal, moves, strict=True)]
+            )
         spread = np.sqrt(self.noise**2 + self.shot_noise**2 * np.abs(signal))
         return signal + spread * self.rng.normal(size=signal.shape)
 
@@ -145,3 +154,19 @@ def lone_figures(client, names, seeds, **options):
         "median_standard_error": np.median(stated[kept]),
         "blanks_detected": detected[kept & (truth == 0)].mean(),
     }
+
+
+def has_one_peak(profile):
+    top, slack = np.argmax(profile), 1e-12
+    rises, falls = np.diff(profile[: top + 1]), np.diff(profile[top:])
+    return bool(min(profile) >= 0 and (rises >= -slack).all() and (falls <= slack).all())
+
+
+def planted_tucker(seed, shape, sizes, noise=0.01):
+    """Values of about unit size, from a random core."""
+    rng = np.random.default_rng(seed)
+    scores, *profiles = (
+        np.linalg.qr(rng.normal(size=pair))[0] for pair in zip(shape, sizes, strict=True)
+    )
+    values = TuckerModel(scores, profiles, rng.normal(size=sizes)).reconstruct()
+    return values / values.std() + noise * rng.normal(size=shape)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.solvers.simulation import swanrf_paper
+from app.solvers.simulation import gaussian, swanrf_paper
 from tests.support import public_data
 from tests.support.assays import random_assay
 from tests.support.payloads import calibrate, column, eems, predict
@@ -62,6 +62,36 @@ def dorrit_trial(client, analyte, *, together, step=2):
         ~np.isnan(column(found, "concentration")),
         covered(found["results"], truth[mixtures]),
     )
+
+
+def matrix_trial(client, peak_nm, backgrounds, count=6):
+    """A simulated fluorophore, calibrated in clean solvent and added to measured sugar, in which
+    each is read alone. The calibration, which results were kept, and which held the addition."""
+    data = public_data.load("eem_sugar")
+    sugar, (ex, em) = data["X"].astype(float), (data["excitation"], data["emission"])
+    rng, top = np.random.default_rng(sum(peak_nm)), np.nanmax(sugar[0])
+    pure = np.outer(
+        gaussian(ex, peak_nm[0], 18) + 0.5 * gaussian(ex, 232, 12),
+        gaussian(em, peak_nm[1], np.where(em > peak_nm[1], 32, 22)),
+    )
+    pure = np.where(np.isnan(sugar).any(axis=0), np.nan, 0.6 * top * pure / pure.max())
+    levels, sugar = np.linspace(0.1, 1, 6), rng.permutation(sugar)
+    standards = np.multiply.outer(levels, pure) + rng.normal(0, 0.002 * top, (6, *pure.shape))
+    spectra = eems(
+        ex,
+        em,
+        np.concatenate([standards, sugar[:backgrounds]]),
+        np.r_[levels, [np.nan] * backgrounds],
+        "a",
+        role=[None] * 6 + ["background"] * backgrounds,
+    )
+    calibration, added = calibrate(client, spectra), rng.uniform(0.15, 0.9, count)
+    results = [
+        predict(client, calibration, eems(ex, em, each[None]))["results"][0]
+        for each in sugar[-count:] + np.multiply.outer(added, pure)
+    ]
+    kept = np.array([each["verdict"] != "rejected" for each in results])
+    return calibration, kept, covered(results, added)
 
 
 def simulated_trial(client, seed):

@@ -8,6 +8,7 @@ import numpy as np
 from app.analysis.contract import Fitted, Standards
 from app.analysis.trilinear import description
 from app.analysis.trilinear.analyte_line import fit_analyte
+from app.analysis.trilinear.backgrounds import with_backgrounds
 from app.analysis.trilinear.checks import check_resolvable
 from app.analysis.trilinear.estimates import MOST_STANDARDS_MISFIT, POOR_FIT
 from app.analysis.trilinear.predictor import TrilinearPredictor
@@ -37,13 +38,13 @@ def fit(
     _check_count(standards.analytes, method)
     check_design(standards)
     weights = sample_weights(standards.values)
-    has_background = any(sample.role == "background" for sample in standards.samples)
+    background = np.array([sample.role == "background" for sample in standards.samples])
     resolution = resolve(
         weighted(standards.values, weights),
         standards.grid,
         method,
         fewest=method.components or len(standards.analytes),
-        fixed=method.components is not None and not has_background,
+        fixed=method.components is not None and not background.any(),
         weights=weights,
         progress=progress,
     )
@@ -57,6 +58,9 @@ def fit(
         fit_analyte(standards, at, factors, component, variances[:, at], specification.validation)
         for at, component in enumerate(components.tolist())
     ]
+    if background.any():
+        scores = factors.scores[background][:, components]
+        lines = list(map(with_backgrounds, lines, scores.T, variances[background].T))
     reference = build_reference(
         resolution.values,
         weights,
@@ -91,7 +95,6 @@ def fit(
     predictor = TrilinearPredictor(
         method=method,
         reference=reference,
-        shapes=list(resolution.shaping.shapes.items()),
         usable=[each.usable for each in lines],
         described=not poor_fit,
     )

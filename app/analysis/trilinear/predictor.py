@@ -10,7 +10,6 @@ from app.analysis.contract import Estimates, Finding, Predictor, Unknowns
 from app.analysis.trilinear.estimates import NO_OWN_COMPONENT, POOR_FIT, estimates_of, is_measured
 from app.analysis.trilinear.solvers import solve
 from app.schemas.multiway_methods import ParafacCalibration, TrilinearCalibration
-from app.solvers.multiway.shapes import Shape
 from app.solvers.second_order.batch import read_batch
 from app.solvers.second_order.ladder import Search
 from app.solvers.second_order.readings import Readings
@@ -22,8 +21,6 @@ class TrilinearPredictor(Predictor):
     family: Literal["trilinear"] = "trilinear"
     method: TrilinearCalibration = Field(discriminator="name")
     reference: Reference
-    shapes: list[tuple[int, Shape]]
-    """With the position of the way that each is for."""
     usable: list[bool]
     described: bool
 
@@ -43,11 +40,7 @@ class TrilinearPredictor(Predictor):
             method, search, solver = self.method, Search(self.method.interferents), None
             if isinstance(method, ParafacCalibration):
                 search = Search(
-                    method.interferents,
-                    method.nonnegative,
-                    method.tolerance,
-                    method.max_iterations,
-                    dict(self.shapes),
+                    method.interferents, method.nonnegative, method.tolerance, method.max_iterations
                 )
             else:
                 solver = partial(solve, method)

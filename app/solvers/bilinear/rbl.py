@@ -12,7 +12,7 @@ from app.solvers.multiway.missing import interpolated
 from app.solvers.multiway.noise import noise_levels
 from app.solvers.second_order.consensus import consensus
 from app.solvers.second_order.influence import lone_errors
-from app.solvers.second_order.ladder import Rung, needed, worth_weighing
+from app.solvers.second_order.ladder import Ladder, Rung, needed, worth_weighing
 from app.solvers.second_order.readings import Readings, Solution, with_errors
 from app.solvers.second_order.reference import MOST_MISFIT
 from app.solvers.types import Array
@@ -34,7 +34,9 @@ def read_sample(
     interferents is chosen where none is given."""
     expected = replace(expected, misfit=min(expected.misfit, MOST_MISFIT))
     sample = _Sample(eem, expected, readouts)
-    ladder = worth_weighing(sample.rungs(interferents), interferents, expected.misfit)
+    ladder = worth_weighing(
+        sample.rungs(interferents), interferents, expected.misfit, min(eem.shape)
+    )
     return consensus(ladder, sample.read)
 
 
@@ -78,7 +80,7 @@ class _Sample:
             if count:
                 starts.append(ordinary[:, : count + 1])
 
-    def read(self, rung: Rung[Settled], usual: float) -> Readings:
+    def read(self, rung: Rung[Settled], ladder: Ladder[Settled]) -> Readings:
         best, on_residual = rung.fits[0].separation, self.coefficients * self.seen
         on_scores = np.tensordot(self.coefficients, self.basis, axes=((1, 2), (1, 2)))
         offsets, slope, reference_variance = np.array(
@@ -99,7 +101,7 @@ class _Sample:
             converged=rung.fits[0].converged,
             profile_points=sum(self.seen.shape),
         )
-        readings = with_errors(rung, solution, usual, np.ones(1))
+        readings = with_errors(rung, solution, ladder, np.ones(1))
         inherited = best.scores @ best.scores * reference_variance
         return replace(readings, noise_variance=readings.noise_variance + inherited)
 

@@ -12,6 +12,7 @@ from app.solvers.types import Progress, no_progress
 _FIRST_DAMPING = 1e-6
 _LEAST_DAMPING = 1e-11
 _MOST_DAMPING = 1e6
+_SMALL_STEP = 300.0  # times the fall in loss that is negligible
 EXACT = 1e-14  # a change this small a share of the data is rounding error
 
 
@@ -37,10 +38,16 @@ def descend(
     start: Point, *, tolerance: float, max_iterations: int, progress: Progress = no_progress
 ) -> Descent:
     point, damping, iterations, converged = start, _FIRST_DAMPING, 0, False
+    gain = 0.0
     while not converged and iterations < max_iterations:
         iterations += 1
         progress(iterations / max_iterations)
-        point, damping, converged = _improve(point, damping, negligible(point, tolerance))
+        enough, loss, before, earlier_gain = negligible(point, tolerance), point.loss, damping, gain
+        point, damping, converged = _improve(point, damping, enough)
+        gain = loss - point.loss
+        # A small step that kept its promise leaves less than its share of the one before.
+        if damping < 0.2 * before <= _FIRST_DAMPING and gain < _SMALL_STEP * enough:
+            converged |= gain * gain < 0.2 * enough * earlier_gain
     return Descent(point, iterations, converged)
 
 

@@ -102,28 +102,30 @@ def misfit_of(
     squares = (residual * residual).reshape(len(residual), -1)
     total, size = squares.sum(axis=1), squares.shape[1]
     cells = observed.reshape(len(residual), -1).sum(axis=1)
+    if not any(slow_waves):
+        excess, chance = _beyond_noise(residual, profile_noise)
+        return Misfit(signal, total, excess, chance, cells, np.zeros(len(total)))
     blocks = _wave_blocks(residual, slow_waves)
     inherited = profile_noise * sum(blocks.shape[2:]) / 2
     blocks = _nearly_square(blocks)
-    powers = np.linalg.eigvalsh(blocks @ blocks.mT)
-    if not any(slow_waves):
-        excess, chance = _beyond_noise(powers[:, 0], blocks.shape[3])
-        chance = np.maximum(chance, 2 * inherited / _SIGNIFICANCE)
-        return Misfit(signal, total, excess, chance, cells, np.zeros(len(total)))
-    waves, strongest = blocks[0, 0].size, powers[:, :, -1]
+    waves, strongest = blocks[0, 0].size, np.linalg.eigvalsh(blocks @ blocks.mT)[:, :, -1]
     slow = (blocks[:, 0] ** 2).sum(axis=(1, 2))
     expected = np.maximum(total - slow, 0) * waves / (size - waves)
     # Noise that sits in a part of the landscape has fewer independent waves.
     shares = squares / (total[:, None] + 1e-300)
     spread = np.clip((shares * shares).sum(axis=1) * size / 3, 1, waves)
-    return Misfit(
-        signal,
-        total,
-        slow - expected,
-        np.maximum(expected * np.sqrt(2 * spread / waves), inherited / _SIGNIFICANCE),
-        cells,
-        strongest[:, 0] / (np.maximum(strongest[:, 1:].mean(axis=1), inherited) + 1e-300),
+    found = np.array(
+        [
+            slow - expected,
+            np.maximum(expected * np.sqrt(2 * spread / waves), inherited / _SIGNIFICANCE),
+        ]
     )
+    if not all(slow_waves):
+        # Beside a rough way, another may be smooth by chance, and not for what was missed.
+        pattern = np.array(_beyond_noise(residual, profile_noise))
+        found = np.where(pattern[0] > np.maximum(total / 2, found[0]), pattern, found)
+    prominence = strongest[:, 0] / (np.maximum(strongest[:, 1:].mean(axis=1), inherited) + 1e-300)
+    return Misfit(signal, total, found[0], found[1], cells, prominence)
 
 
 def _wave_blocks(residual: Array, slow_waves: tuple[int, ...]) -> Array:
@@ -146,13 +148,16 @@ def _nearly_square(blocks: Array) -> Array:
     return matrices if height**2 <= size else matrices.mT
 
 
-def _beyond_noise(powers: Array, width: int) -> tuple[Array, Array]:
-    """How far the largest of a matrix's squared singular values is above Marchenko and Pastur's
+def _beyond_noise(residual: Array, profile_noise: float) -> tuple[Array, Array]:
+    """How far each residual's largest squared singular value is above Marchenko and Pastur's
     edge, and how far it is by chance."""
-    roots = np.sqrt([powers.shape[1], width])
-    noise = np.maximum(np.median(powers, axis=1), 0) / (width - powers.shape[1] / 3)
-    chance = 1.5 * roots.sum() * np.cbrt((1 / roots).sum())
-    return powers[:, -1] - noise * roots.sum() ** 2, noise * chance
+    matrices = _nearly_square(residual[:, None])[:, 0]
+    powers, (height, width) = np.linalg.eigvalsh(matrices @ matrices.mT), matrices.shape[1:]
+    roots = np.sqrt([height, width])
+    noise = np.maximum(np.median(powers, axis=1), 0) / (width - height / 3)
+    chance = noise * 1.5 * roots.sum() * np.cbrt((1 / roots).sum())
+    inherited = profile_noise * sum(residual.shape[1:]) / _SIGNIFICANCE
+    return powers[:, -1] - noise * roots.sum() ** 2, np.maximum(chance, inherited)
 
 
 @lru_cache(maxsize=16)

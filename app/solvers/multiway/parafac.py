@@ -9,7 +9,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from app.solvers.multiway.diagnostics import matching
+import numpy as np
+
+from app.solvers.multiway.diagnostics import DEGENERATE, degeneracy, matching
 from app.solvers.multiway.gauss_newton import Descent, descend, negligible
 from app.solvers.multiway.objective import (
     Constraints,
@@ -56,10 +58,15 @@ def fit_observations(
     on_core = not (data.complete and not constraints.bind and data.unfolded.size < _SMALL)
     ends: list[Descent] = []
     finished: list[tuple[Profiles, Descent]] = []
+    profiles: Profiles
     for index, start in enumerate(islice(raw, starts)):
         if index == 1 and not data.complete:
             core = compressed(data, components, ends[0].point.factors)
-        profiles, spent = fit_core(core, start) if on_core or index else (core.expand(start), 0)
+        if index == 2 and not data.complete and _may_be_misled(ends):
+            rng = np.random.default_rng(seed)
+            profiles, spent = [rng.random((size, components)) for size in data.weights.shape], 0
+        else:
+            profiles, spent = fit_core(core, start) if on_core or index else (core.expand(start), 0)
         if (end := next((e for known, e in finished if _is_same(profiles, known)), None)) is None:
             end = descend(
                 feasible_point(data, constraints, profiles),
@@ -92,6 +99,13 @@ def feasible_point(data: Observations, constraints: Constraints, profiles: Profi
         profiles = constraints.clipped([each * upright(each) for each in profiles])
     point = Point(data, constraints, profiles)
     return point if data.complete and not constraints.bind else point.swept()
+
+
+def _may_be_misled(ends: list[Descent]) -> bool:
+    """Starts on a core share the filling of its missing cells, and so can share its mistake. One
+    does without a core, where that is cheap or the fits so far look wrong."""
+    best = min(ends, key=lambda end: end.point.loss).point
+    return best.data.unfolded.size < _SMALL or degeneracy(best.factors) < DEGENERATE
 
 
 def _is_same(profiles: Profiles, other: Profiles) -> bool:

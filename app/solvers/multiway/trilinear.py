@@ -53,7 +53,7 @@ def patterns(first: Array, *others: Array) -> Array:
     """The transposed Khatri-Rao product, (components, cells)."""
     product = first.T
     for way in others:
-        product = (product[:, :, None] * way.T[:, None, :]).reshape(len(product), -1)
+        product = np.einsum("ni,jn->nij", product, way, order="C").reshape(len(product), -1)
     return product
 
 

@@ -72,7 +72,8 @@ def tucker(
     """
     bases = compressed(data, max(sizes[1:]), guide).bases
     start = [basis[:, :size] for basis, size in zip(bases, sizes[1:], strict=True)]
-    state = _State(data, without_holes(data, guide), start, sizes[0])
+    problem = _Problem(data, sizes[0], without_holes(data, guide))
+    state = _State(problem, start, problem.values.take(problem.holes))
     history: list[tuple[Array, Array]] = []
     iterations, converged = 0, False
     while not converged and iterations < max_iterations:
@@ -84,33 +85,50 @@ def tucker(
     return TuckerFit(model, residual_sum_of_squares(data, model), iterations, converged)
 
 
-class _State:
-    """Profiles, with the scores and the core that are best for them and the filled `values`."""
+class _Problem:
+    def __init__(self, data: Observations, size: int, values: Array) -> None:
+        self.data, self.size, self.values = data, size, values
+        """Each state writes its own filling into the holes of `values`."""
+        self.hides = not data.seen.all()
+        self.holes = np.zeros(0, np.intp)
+        if data.holes is not None:
+            self.holes = np.ravel_multi_index(data.holes.nonzero(), data.holes.shape)
 
-    def __init__(self, data: Observations, values: Array, profiles: Profiles, size: int) -> None:
-        self.data, self.values = data, values
-        reduced = multiplied(values, [each.T for each in profiles])
-        whitened, root = reduced.reshape(len(values), -1), None
-        if not data.complete:
+    def filled(self, filling: Array) -> Array:
+        if filling.size:
+            self.values.put(self.holes, filling)
+        return self.values
+
+
+class _State:
+    """Profiles and a filling for the holes, with the scores and the core that are best for them."""
+
+    def __init__(self, problem: _Problem, profiles: Profiles, filling: Array) -> None:
+        self.problem, self.filling, data, size = problem, filling, problem.data, problem.size
+        reduced = multiplied(problem.filled(filling), [each.T for each in profiles])
+        whitened, root = reduced.reshape(len(reduced), -1), None
+        if problem.hides:
             root = np.linalg.cholesky(restricted(_core_gram(data.weights, profiles), None))
             whitened = solve_triangular(root, whitened.T, lower=True, check_finite=False).T
         scores = exact_leading_vectors(whitened, size)
         core = scores.T @ whitened
-        total = data.total if data.holes is None else np.vdot(values, values)
-        self.loss = float(total - np.vdot(core, core))
+        self.loss = float(data.total + filling @ filling - np.vdot(core, core))
         if root is not None:
             core = solve_triangular(root.T, core.T, check_finite=False).T
         self.model = TuckerModel(scores, profiles, core.reshape(size, *reduced.shape[1:]))
 
-    def swept(self) -> tuple[Array, Profiles]:
-        """The values with their holes filled anew, and profiles that fit them better."""
-        model, data, values = self.model, self.data, self.values
-        if data.holes is not None:
-            values = without_holes(data, model)
-        summed = np.tensordot(model.scores.T, values, axes=1)
+    def place(self) -> Array:
+        """As one vector, in which a change of any part matters about equally."""
+        filling = self.filling / np.sqrt(self.problem.data.total)
+        return np.concatenate([*self.model.profiles, filling], axis=None)
+
+    def swept(self) -> "_State":
+        model, problem, data = self.model, self.problem, self.problem.data
+        filling = model.reconstruct().take(problem.holes) if self.filling.size else self.filling
+        summed = np.tensordot(model.scores.T, problem.filled(filling), axes=1)
         profiles = list(model.profiles)
         for way, own in enumerate(model.profiles):
-            if data.complete:
+            if not problem.hides:
                 reduced = multiplied(summed, [each.T for each in profiles], way)
                 profiles[way] = exact_leading_vectors(unfolding(reduced, way + 1), own.shape[1])
             else:
@@ -118,26 +136,26 @@ class _State:
                 by_cell = design.reshape(len(design), len(summed), -1).T
                 grams = np.tensordot(unfolding(data.weights, way), by_cell.mT @ by_cell, axes=1)
                 profiles[way] = solve_rows(grams, unfolding(summed, way + 1) @ design.T)
-        return values, list(map(_nearest_basis, profiles, model.profiles))
+        return _State(problem, list(map(_nearest_basis, profiles, model.profiles)), filling)
+
+    def moved_to(self, place: Array) -> "_State":
+        own = self.model.profiles
+        *parts, filling = np.split(place, np.cumsum([each.size for each in own]))
+        bases = [_nearest_basis(a.reshape(b.shape), b) for a, b in zip(parts, own, strict=True)]
+        return _State(self.problem, bases, filling * np.sqrt(self.problem.data.total))
 
 
 def _advanced(state: _State, history: list[tuple[Array, Array]]) -> _State:
     """One sweep on, or further by Anderson's extrapolation where that fits better still."""
-    values, profiles = state.swept()
-    size = len(state.model.core)
-    best = _State(state.data, values, profiles, size)
-    reached = np.concatenate(profiles, axis=None)
-    history.append((reached, reached - np.concatenate(state.model.profiles, axis=None)))
+    swept = state.swept()
+    reached = swept.place()
+    history.append((reached, reached - state.place()))
     del history[:-_MEMORY]
-    if len(history) > 2:
-        places, moves = (np.diff(each, axis=0).T for each in zip(*history, strict=True))
-        leap = reached - places @ np.linalg.lstsq(moves, history[-1][1], rcond=1e-8)[0]
-        parts = np.split(leap, np.cumsum([each.size for each in profiles[:-1]]))
-        bases = [
-            _nearest_basis(a.reshape(b.shape), b) for a, b in zip(parts, profiles, strict=True)
-        ]
-        best = min(best, _State(state.data, values, bases, size), key=lambda each: each.loss)
-    return best
+    if len(history) < 3:
+        return swept
+    places, moves = (np.diff(each, axis=0) for each in zip(*history, strict=True))
+    mixture = np.linalg.lstsq(moves @ moves.T, moves @ history[-1][1], rcond=1e-12)[0]
+    return min(swept, swept.moved_to(reached - mixture @ places), key=lambda each: each.loss)
 
 
 def _nearest_basis(vectors: Array, basis: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import pairwise, starmap
 
 from app.solvers.multiway.gauss_newton import EXACT
 from app.solvers.multiway.objective import Observations
@@ -46,29 +47,34 @@ def choose_sizes(
         return math.prod(sizes) + sum(s * (n - s) for s, n in zip(sizes, shape, strict=True))
 
     def gain(small: Sizes, large: Sizes) -> float:
-        """Zero unless it is more than noise could give."""
+        return loss(small) - loss(large)
+
+    def chance(small: Sizes, large: Sizes) -> float:
         noise = loss(large) / max(data.cells - parameters(large), 1)
-        chance = _ABOVE_NOISE * noise * (parameters(large) - parameters(small))
-        taken = loss(small) - loss(large)
-        return taken if taken > chance + 100 * EXACT * data.total else 0.0
+        further = parameters(large) - parameters(small)
+        return _ABOVE_NOISE * noise * further + 100 * EXACT * data.total
+
+    def counts(small: Sizes, large: Sizes, next_gain: float) -> bool:
+        bar = min(_SHARP_DROP * next_gain, _PLAIN * data.total)
+        return gain(small, large) > max(bar, chance(small, large))
 
     path = [attainable([given.get(way, 1) for way in range(len(shape))])]
-    gains = [math.inf]
     for count in range(2, max(_MOST_CHOSEN, *given.values(), 0) + 1):
         sizes = attainable([given.get(way, min(count, n)) for way, n in enumerate(shape)])
         if sizes == path[-1] or math.prod(sizes[1:]) > MOST_CORE or parameters(sizes) >= data.cells:
             break
-        gains.append(gain(path[-1], sizes))
         path.append(sizes)
-        if not gains[-1]:
+        if not counts(path[-2], sizes, next_gain=0):
             break
-    bars = [min(_SHARP_DROP * after, _PLAIN * data.total) for after in [*gains[1:], gains[-1]]]
-    last = max(at for at in range(len(path)) if not at or gains[at] > bars[at])
+    # Where no larger core was tried, the residual that is left bounds what one could take.
+    next_gains = [*starmap(gain, pairwise(path)), loss(path[-1])]
+    real = (at for at in range(1, len(path)) if counts(path[at - 1], path[at], next_gains[at]))
+    last = max(real, default=0)
     chosen = path[last]
     for way in sorted(set(range(len(shape))) - set(given)):
         while chosen[way] > 1:
             fewer = attainable([size - (at == way) for at, size in enumerate(chosen)])
-            if gain(fewer, chosen) > bars[last]:
+            if counts(fewer, chosen, next_gains[last]):
                 break
             chosen = fewer
     return chosen

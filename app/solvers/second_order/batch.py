@@ -9,7 +9,8 @@ import numpy as np
 from app.solvers.multiway.diagnostics import matching
 from app.solvers.multiway.objective import observe
 from app.solvers.multiway.trilinear import TrilinearFit
-from app.solvers.second_order.consensus import consensus
+from app.solvers.second_order.binning import binned
+from app.solvers.second_order.consensus import consensus, dissent_of
 from app.solvers.second_order.ladder import Search, climb
 from app.solvers.second_order.readings import Readings, concentrations, profile_match, read
 from app.solvers.second_order.reference import Reference
@@ -36,6 +37,7 @@ def read_batch(
     The least-squares fits choose the components and give the errors. Another `solver` then gives
     the values, and its distance from least squares joins their variance.
     """
+    reference, unknowns = binned(reference, unknowns)
 
     def fit(rows: Indices) -> Readings:
         return _read_together(reference, unknowns, rows, search, solver)
@@ -54,11 +56,13 @@ def read_batch(
     alone = []
     for done, row in enumerate(everyone[doubtful]):
         progress(0.5 + 0.5 * done / doubtful.sum())
-        own = fit(everyone[[row]])
-        gain = np.log(_doubt(own)[0] / _doubt(readings)[row]).mean()
-        if gain < 0 or not readings.converged[row].all():
-            readings = readings.replaced(everyone[[row]], own)
+        taken, other = readings.of_samples(everyone[[row]]), fit(everyone[[row]])
+        if np.log(_doubt(other) / _doubt(taken)).mean() < 0 or not taken.converged.all():
+            taken, other = other, taken
             alone.append(row)
+        dissent = dissent_of((other.value - taken.value) ** 2, _doubt(other)) * other.converged
+        taken = replace(taken, disagreement=taken.disagreement + dissent)
+        readings = readings.replaced(everyone[[row]], taken)
     return readings, np.array(alone, dtype=np.intp)
 
 

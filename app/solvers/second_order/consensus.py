@@ -14,13 +14,18 @@ _DISSENT_WEIGHT = 0.25
 _CHANCE = 4.0  # in variances: two standard errors
 
 
-def consensus(ladder: Ladder[Fit], read: Callable[[Rung[Fit], float], Readings]) -> Readings:
+def dissent_of(squared_distance: Array, variance: Array) -> Array:
+    """A model that is imprecise, yet disagrees beyond its own error, still counts for something."""
+    return _DISSENT_WEIGHT * np.fmax(squared_distance - _CHANCE * variance, 0)
+
+
+def consensus(ladder: Ladder[Fit], read: Callable[[Rung[Fit], Ladder[Fit]], Readings]) -> Readings:
     """Too few components give a plain misfit, and too many let an interferent take over the
     analyte, which its variance shows. So the rungs from the last needed one up are averaged by
-    their precision. `read` takes a rung and the usual misfit."""
+    their precision."""
     rungs, usual, lowest = ladder.rungs, ladder.usual, ladder.last_needed()
     used = np.arange(lowest.min(), len(rungs))
-    readings = [read(rungs[level], usual) for level in used]
+    readings = [read(rungs[level], ladder) for level in used]
     stack = Readings(*map(np.array, zip(*(each.arrays() for each in readings), strict=True)))
 
     level = used[:, None, None]
@@ -36,8 +41,7 @@ def consensus(ladder: Ladder[Fit], read: Callable[[Rung[Fit], float], Readings])
 
     value = mean(stack.value)
     squares = (stack.value - value) ** 2
-    # A model that is imprecise, yet disagrees beyond its own error, still counts for something.
-    dissent = np.fmax.reduce(squares - _CHANCE * variance, axis=0, where=plausible, initial=0)
+    dissent = np.fmax.reduce(dissent_of(squares, variance), axis=0, where=plausible, initial=0)
     # On a real instrument, what the optional components took may have been a distortion.
     absorbed = (stack.misfit * (level == lowest[:, None])).sum(axis=0)
     best = share.argmax(axis=0)[None]
@@ -45,6 +49,6 @@ def consensus(ladder: Ladder[Fit], read: Callable[[Rung[Fit], float], Readings])
     return replace(
         chosen,
         value=value,
-        disagreement=chosen.disagreement + np.maximum(mean(squares), _DISSENT_WEIGHT * dissent),
+        disagreement=chosen.disagreement + np.maximum(mean(squares), dissent),
         misfit=np.maximum(mean(stack.misfit), np.minimum(absorbed, _MOST_DISTORTION * usual)),
     )

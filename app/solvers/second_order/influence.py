@@ -15,7 +15,8 @@ from scipy.fft import rfftn
 from app.solvers.least_squares import restricted_inverse
 from app.solvers.multiway.gauss_newton import equations_at
 from app.solvers.multiway.objective import UNCONSTRAINED, Point, residual_blocks, way_grams
-from app.solvers.multiway.trilinear import other_grams, patterns
+from app.solvers.multiway.trilinear import patterns
+from app.solvers.second_order.separability import chance_share
 from app.solvers.types import Array
 
 _DAMPINGS = (1e-11, 1e-8, 1e-5)
@@ -78,8 +79,9 @@ def score_errors(point: Point, components: Array, *, start: int, baselines: Arra
         net = _changed_landscapes(point, changes)
         parts.append(_own_errors(net, residual[:, None], observed[:, None], free_profiles, smooth))
     own, level, colour, noise_share = (np.concatenate(each) for each in zip(*parts, strict=True))
-    if own_count and not all(smooth):
-        noise_share = np.maximum(noise_share, _chance_difference(point, components, own_count))
+    if own_count:
+        by_chance = chance_share(point, components, own_count, np.maximum(total, 1) ** -0.5)
+        noise_share = np.maximum(noise_share, np.minimum(level * by_chance, 1))
     return _score_errors(total, own, level, colour, noise_share)
 
 
@@ -145,19 +147,6 @@ def _changed_landscapes(point: Point, changes: Sequence[Array]) -> Array:
         view = np.moveaxis(total, 2 + way, 2)
         view += (change @ patterns(*others)).reshape(view.shape)
     return total
-
-
-def _chance_difference(point: Point, components: Array, interferents: int) -> Array:
-    """How much of what tells each analyte from its likest interferent could be noise in the
-    profiles. They must differ in two ways. This needs no way to be smooth."""
-    noise, grams = point.loss / point.data.cells, point.profile_grams
-    shares = []
-    for way, profiles in enumerate(point.profiles):
-        inverse = restricted_inverse(other_grams(grams, way) * point.score_gram, None)
-        errors = noise * (len(profiles) - 1) * inverse.diagonal()
-        apart = np.maximum(1 - grams[way][components, -interferents:] ** 2, 1e-15)
-        shares.append((errors[components, None] + errors[-interferents:]) / apart)
-    return np.minimum(np.sort(shares, axis=0)[1].max(axis=1), 1)
 
 
 def _own_errors(

@@ -1,7 +1,7 @@
 """Fitting unknowns together with the standards, with one more interferent on each rung."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -11,7 +11,6 @@ from app.solvers.multiway.gauss_newton import Descent, descend
 from app.solvers.multiway.misfit import PLAIN, Misfit, is_needed, measure_misfit
 from app.solvers.multiway.objective import Constraints, Observations, Point, residual_blocks
 from app.solvers.multiway.parafac import feasible_point
-from app.solvers.multiway.shapes import Shape
 from app.solvers.multiway.starts import quick_profiles, room_in
 from app.solvers.multiway.trilinear import Profiles, columns, rank_one
 from app.solvers.second_order.reference import Reference
@@ -34,7 +33,6 @@ class Search:
     nonnegative: bool = False
     tolerance: float = 1e-6
     max_iterations: int = 300
-    shapes: Mapping[int, Shape] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,8 @@ class Ladder(Generic[Fit]):
     rungs: list[Rung[Fit]]
     usual: float
     """The misfit to expect of any fit to these samples, as a fraction of their signal."""
+    unseen: float = 0.0
+    """How much of that may be the faint fluorophores of a natural matrix."""
 
     def last_needed(self) -> Indices:
         """For each unknown, the position of the highest rung that the one below plainly lacked."""
@@ -63,11 +63,15 @@ class Ladder(Generic[Fit]):
 
 def climb(data: Observations, reference: Reference, search: Search) -> Ladder[Descent]:
     """The first rows of `data` are the reference's samples."""
-    return worth_weighing(_rungs(data, reference, search), search.interferents, reference.misfit)
+    rungs, room = _rungs(data, reference, search), room_in(data.weights.shape)
+    return worth_weighing(rungs, search.interferents, reference.misfit, room)
 
 
-def worth_weighing(rungs: Iterator[Rung[Fit]], asked: int | None, usual: float) -> Ladder[Fit]:
-    """The rung asked for, or all until more are of no use. `usual` is the standards' misfit."""
+def worth_weighing(
+    rungs: Iterator[Rung[Fit]], asked: int | None, usual: float, room: int
+) -> Ladder[Fit]:
+    """The rung asked for, or all until more are of no use. `usual` is the standards' misfit, and
+    `room` the most components that a sample could show."""
     if asked is not None:
         return Ladder([next(rung for rung in rungs if rung.interferents == asked)], usual)
     kept: list[Rung[Fit]] = []
@@ -75,7 +79,8 @@ def worth_weighing(rungs: Iterator[Rung[Fit]], asked: int | None, usual: float) 
     for rung in rungs:
         below = kept[-1].misfit if kept else None
         kept.append(rung)
-        if rung.interferents > _FEW and _ends_sharply(rung):
+        # With few points left along a way, any residual ends sharply.
+        if _FEW < rung.interferents < room / 2 and _ends_sharply(rung):
             return Ladder(kept, usual)
         # Plasma or river water has no whole number of components: its residual only dwindles.
         expected = max(usual, _NATURAL_MISFIT) if rung.interferents > _FEW else usual
@@ -90,7 +95,8 @@ def worth_weighing(rungs: Iterator[Rung[Fit]], asked: int | None, usual: float) 
         if rung.interferents == min(last_useful + _PATIENCE, MOST_INTERFERENTS):
             break
     natural = kept[-1].interferents > _FEW or kept[-1].misfit.pooled().relative[0] > usual
-    return Ladder(kept, max(usual, _NATURAL_MISFIT) if natural else usual)
+    unseen = _NATURAL_MISFIT if natural else 0.0
+    return Ladder(kept, max(usual, unseen), unseen)
 
 
 def _ends_sharply(rung: Rung[Fit]) -> bool:
@@ -127,9 +133,7 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
     for extra in range(room_in(data.weights.shape) - count + 1):
         present = np.ones((len(data.unfolded), count + extra), bool)
         present[:standards, count:] = False
-        constraints = Constraints(
-            search.nonnegative, False, present if extra else None, search.shapes
-        )
+        constraints = Constraints(search.nonnegative, present=present if extra else None)
         fits = [improve(feasible_point(data, constraints, s), _FIRST_ITERATIONS) for s in starts]
         fits.sort(key=lambda fit: fit.point.loss)
         misfit = measure(fits[0])

@@ -8,7 +8,7 @@ import numpy as np
 from app.solvers.multiway.gauss_newton import Descent
 from app.solvers.multiway.trilinear import Profiles, columns, congruence, patterns
 from app.solvers.second_order.influence import ScoreErrors, score_errors
-from app.solvers.second_order.ladder import Fit, Rung
+from app.solvers.second_order.ladder import Fit, Ladder, Rung
 from app.solvers.second_order.reference import Reference
 from app.solvers.types import Array
 
@@ -55,6 +55,9 @@ class Readings:
 
     def of_analyte(self, at: int) -> "Readings":
         return Readings(*(each[:, at] for each in self.arrays()))
+
+    def of_samples(self, rows: Array) -> "Readings":
+        return Readings(*(each[rows] for each in self.arrays()))
 
     def arrays(self) -> list[Array]:
         return [getattr(self, field.name) for field in fields(self)]
@@ -107,7 +110,9 @@ def _faintness(rung: Rung[Fit], points: int) -> float:
     return 1 + min(_FAINTNESS * noise_fitted / max(rung.gain.sum(), 1e-300), 3)
 
 
-def read(rung: Rung[Descent], usual: float, *, reference: Reference, weights: Array) -> Readings:
+def read(
+    rung: Rung[Descent], ladder: Ladder[Descent], *, reference: Reference, weights: Array
+) -> Readings:
     point, components = rung.fits[0].point, reference.components
     found = [concentrations(reference, f.point.scores[:, components], weights) for f in rung.fits]
     value, slope = found[0]
@@ -124,18 +129,22 @@ def read(rung: Rung[Descent], usual: float, *, reference: Reference, weights: Ar
         converged=rung.fits[0].converged,
         profile_points=sum(point.data.weights.shape),
     )
-    return with_errors(rung, solution, usual, weights)
+    return with_errors(rung, solution, ladder, weights)
 
 
-def with_errors(rung: Rung[Fit], solution: Solution, usual: float, weights: Array) -> Readings:
-    """`usual` is the misfit to expect, and `weights` what each unknown was multiplied by."""
+def with_errors(
+    rung: Rung[Fit], solution: Solution, ladder: Ladder[Fit], weights: Array
+) -> Readings:
+    """`weights` are what each unknown was multiplied by."""
     value, errors = solution.values[0], solution.errors
     scale = (weights[:, None] * solution.slope) ** -2.0
     misfit = rung.misfit.pooled()
     slack = _RIVAL_LOSS * misfit.residual[0] / max(misfit.cells[0], 1)
     rivals = np.array(solution.values)[np.array(solution.losses) <= solution.losses[0] + slack]
     # Spare components can soak up the instrument's usual misfit, but not undo its effect.
-    hidden = usual**2 * rung.misfit.signal[:, None] / _HIDDEN_WAVES / errors.selectivity**2
+    # An unseen fluorophore is no spread of waves: all of it may pass for the analyte.
+    share = max(ladder.usual**2 / _HIDDEN_WAVES, ladder.unseen**2)
+    hidden = share * rung.misfit.signal[:, None] / errors.selectivity**2
     noise = np.sqrt(rung.misfit.residual / np.maximum(rung.misfit.cells, 1)) / weights
     return Readings(
         *np.broadcast_arrays(
@@ -147,7 +156,7 @@ def with_errors(rung: Rung[Fit], solution: Solution, usual: float, weights: Arra
             errors.selectivity,
             errors.noise_share,
             noise[:, None],
-            np.maximum(rung.misfit.relative, usual)[:, None],
+            np.maximum(rung.misfit.relative, ladder.usual)[:, None],
             solution.profile_match,
             float(rung.interferents),
             solution.converged,
