@@ -1,8 +1,9 @@
 """A wide CSV against numpy.loadtxt, which reads its numbers and nothing else."""
 
-import io
+import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -17,10 +18,11 @@ _TARGET = 2
 
 def run() -> Iterator[Row]:
     values = np.random.default_rng(0).uniform(0.1, 1.5, (_SAMPLES, _POINTS))
-    with serving() as server:
+    with serving() as server, tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "wide.csv")  # loadtxt is faster on a path than on a stream
         for digits in (6, 17):
-            content = _wide_csv(values, digits)
-            yield from _rows(content, f"wide CSV {_SAMPLES} × {_POINTS}, {digits} digits", server)
+            path.write_bytes(_wide_csv(values, digits))
+            yield from _rows(path, f"wide CSV {_SAMPLES} × {_POINTS}, {digits} digits", server)
 
 
 def _wide_csv(values: np.ndarray, digits: int) -> bytes:
@@ -30,10 +32,12 @@ def _wide_csv(values: np.ndarray, digits: int) -> bytes:
     return "\n".join([headings, *rows, ""]).encode()
 
 
-def _rows(content: bytes, name: str, server) -> Iterator[Row]:
+def _rows(path: Path, name: str, server) -> Iterator[Row]:
+    content = path.read_bytes()
+
     def load() -> np.ndarray:
         columns = range(2, _POINTS + 2)
-        return np.loadtxt(io.BytesIO(content), delimiter=",", skiprows=1, usecols=columns)
+        return np.loadtxt(path, delimiter=",", skiprows=1, usecols=columns)
 
     def store() -> None:
         server.client.post("/v1/datasets", files={"files": ("x.csv", content)}).raise_for_status()

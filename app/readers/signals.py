@@ -35,6 +35,8 @@ def signal_named(text: str, *, or_letter: bool = False) -> str | None:
 
 def preferred(signals: list[str | None], wanted: str | None) -> str | None:
     """The one to read of those in a file: as asked, or else the most processed."""
+    if wanted and wanted in signals:
+        return wanted
     asked = [signal for signal in signals if wanted and _family(signal) == _family(wanted)]
     ranks = {name: rank for rank, name in enumerate(_PREFERENCE)}
     unranked = ranks["intensity"] - 0.5
@@ -46,13 +48,14 @@ def preferred(signals: list[str | None], wanted: str | None) -> str | None:
 
 def settle_signal(part: Part, wanted: str | None, notes: list[str]) -> None:
     stated = part.about.get("signal")
-    if wanted:
-        if stated and _family(stated) != _family(wanted):
-            raise hint_conflict("signal", f"'{wanted}'", f"the file holds {stated}")
+    if stated and wanted and _family(stated) != _family(wanted):
+        raise hint_conflict("signal", f"'{wanted}'", f"the file holds {stated}")
+    # Asking for transmittance picks it from the file, and does not make percent a fraction.
+    if wanted and not (stated and signal_named(wanted) in _RATIOS):
         part.about["signal"] = wanted
     elif stated in _RATIOS and _looks_like_percent(part.values):
         part.about["signal"] = f"{stated}_percent"
-        notes.append(f"The {stated} was taken as percent, from its size; `signal` sets it.")
+        notes.append(f"The {stated} was taken as percent, from its size.")
 
 
 def _family(signal: str | None) -> str:

@@ -18,7 +18,7 @@ from app.readers.parts import Facts, agree
 from app.readers.references import join
 from app.readers.references_table import read_references
 from app.readers.source import Source
-from app.readers.tables.facts import RAMAN_SCAN
+from app.readers.tables.cells import RAMAN_SCAN
 from app.readers.tables.headings import clean
 from app.schemas.spectra_set import SpectraSet
 from app.schemas.uploads import FileReading, ReadingHints

@@ -351,3 +351,50 @@ def test_stacked_scans_need_their_excitation():
     assert_holds(read(text, excitation_nm="250:300:10"), EEM, EX, EM)
     refusal("hint_conflict", text, excitation_nm="250:310:10")
     refusal("cut_off_file", lines([row[1:] for row in LONG_EEM[:-1]]), excitation_nm="250:300:10")
+
+
+def test_round_amounts_of_an_analyte_are_not_taken_for_excitation():
+    refusal("orientation_needed", lines(matrix("glucose", NM - 700, [200, 300, 400], SPECTRA)))
+
+
+def test_tables_pasted_below_each_other_are_refused():
+    for second in (wide(), wide(NM + 1)):
+        assert "Line 5" in refusal("invalid_heading", lines(wide() + second))
+
+
+@pytest.mark.parametrize("head", ["Wavelength (nm) a b c\n", "# nm a b c\n"])
+def test_headings_between_spaces(head):
+    reading = read(head + lines(DOWN[1:], "  "))
+    assert_holds(reading, SPECTRA, NM)
+    assert ids(reading) == list("abc")
+
+
+def test_a_closing_line_needs_no_line_end():
+    assert_holds(read(lines(columns(NM, SPECTRA[0])) + ">>>End<<<"), SPECTRA[0], NM)
+
+
+def test_one_signal_is_read_of_several():
+    text = lines(
+        [["nm", "Lamp", "Abs", "Transmittance"], *columns(NM, *(SPECTRA * [[1], [1], [50]]))]
+    )
+    assert_holds(read(text), SPECTRA[1], NM)
+    chosen = read(text, signal="transmittance")
+    assert_holds(chosen, 50 * SPECTRA[2], NM)
+    assert chosen.spectra.header.grid.signal == "transmittance_percent"
+    pairs = [["Baseline", "", "a", "", "b", ""], ["nm", "%T", "nm", "Abs", "nm", "Abs"], *PAIRS]
+    assert ids(read(lines(pairs))) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [matrix("t (s)", NM, [0, 5, 10], SPECTRA), matrix("nm / time (s)", [0, 5, 10], NM, SPECTRA.T)],
+)
+def test_a_series_in_time(rows):
+    header = read(lines(rows)).spectra.header
+    assert ([s.time for s in header.samples], header.time_unit) == ([0, 5, 10], "s")
+
+
+def test_replicates_in_a_long_table():
+    reading = read(lines([["id", "nm", "value"], *(["a", *row[1:]] for row in LONG)]))
+    assert_holds(reading, SPECTRA, NM)
+    assert ids(reading) == ["a#1", "a#2", "a#3"]

@@ -248,3 +248,7 @@ def test_jcamp_pairs():
 @pytest.mark.parametrize("start", [b"\xd0\xcf\x11\xe0", b"MATLAB 7.3".ljust(126) + b"IM"])
 def test_a_known_format_that_is_not_read_says_what_to_do(start):
     assert "Save" in refusal("unsupported_format", start + bytes(600))
+
+
+def test_jasco_may_have_scanned_excitation():
+    assert_holds(read(w.jasco(w.matrix("", EM, EX, EEM), len(EX))), EEM, EX, EM)

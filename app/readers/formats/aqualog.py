@@ -9,18 +9,19 @@ from app.readers.tables.plain import read_table
 from app.readers.tables.table import Table
 
 _SUBTRACTED = r"Sample ?- ?Blank"
+_HEADER_ROWS = 12
 
 
 def recognises(source: Source) -> bool:
     table = source.table
-    return table.find(_SUBTRACTED) is not None or _is_as_exported(table, "Wavelength")
+    return _is_subtracted(table) or _is_as_exported(table, "Wavelength")
 
 
 def read(source: Source) -> list[Part]:
     table = source.table
     is_as_exported = _is_as_exported(table, rf"Wavelength|{_SUBTRACTED}")
     parts = read_table(source, table, "excitation_across" if is_as_exported else None)
-    if table.find(_SUBTRACTED) is not None:
+    if _is_subtracted(table) and parts[0].kind == "eem":
         source.notes.append("Its blank is already subtracted.")
         for part in parts:
             part.about["blank_subtracted"] = True
@@ -30,6 +31,10 @@ def read(source: Source) -> list[Part]:
             "`raman_normalised` and `inner_filter_corrected`, so that they are not repeated."
         )
     return parts
+
+
+def _is_subtracted(table: Table) -> bool:
+    return table.between(0, _HEADER_ROWS).header_mentions(_SUBTRACTED)
 
 
 def _is_as_exported(table: Table, corner: str) -> bool:

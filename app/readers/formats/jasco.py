@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from app.errors import InvalidInput
 from app.readers.axes import unit_named
 from app.readers.faults import cut_off
 from app.readers.formats.declared import check_count
@@ -26,9 +27,14 @@ def read(source: Source) -> list[Part]:
     x_units, y_units, count = (
         "".join(whole.field(key)[:1]) for key in ("XUNITS", "YUNITS", "NPOINTS")
     )
-    parts = read_table(source, table, "excitation_across")
+    try:  # the header does not say whether emission or excitation was scanned
+        parts = read_table(source, table)
+    except InvalidInput as error:
+        if error.code != "orientation_needed":
+            raise
+        parts = read_table(source, table, "excitation_across")
     for part in parts:
-        check_count(len(part.scales[-1].points), count)
+        check_count(table.height - 1 if part.kind == "eem" else len(part.scales[0].points), count)
         if part.kind == "eem":
             part.values[_padding(part.values)] = np.nan
         else:

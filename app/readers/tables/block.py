@@ -48,14 +48,14 @@ def find_block(table: Table, notes: list[str]) -> Block:
     rows = range(first, habit.end(first, notes))
     header = _numbered_header(table, rows, habit)
     if header is None:
-        above = (table.cells(row) for row in range(max(0, first - _MOST_HEADING_ROWS), first))
-        heading_rows = [cells for cells in above if extent(cells) >= habit.width - 1]
+        above = (_headings(row, habit) for row in range(max(0, first - _MOST_HEADING_ROWS), first))
+        heading_rows = [cells for cells in above if 0 <= habit.width - extent(cells) <= 1]
         width, run = habit.width, None
     else:
         below = range(header + 1, min(rows.stop, header + _MOST_HEADING_ROWS))
         start = next((row for row in below if count_numbers(table.cells(row))), below.stop)
         rows = range(start, rows.stop)
-        heading_rows = [table.cells(row) for row in range(header, start)]
+        heading_rows = [_headings(row, habit) for row in range(header, start)]
         if rows and _lacks_corner(heading_rows[0], rows, habit):
             heading_rows[0].insert(habit.first_column, "")
         width = max(extent(heading_rows[0]), min(habit.width, len(heading_rows[0])))
@@ -66,6 +66,12 @@ def find_block(table: Table, notes: list[str]) -> Block:
     padded = [(cells + [""] * width)[:width] for cells in heading_rows]
     first_column = min(habit.first_column, run.columns.start) if run else habit.first_column
     return Block(table, rows, width, first_column, padded, run)
+
+
+def _headings(row: int, habit: Habit) -> list[str]:
+    """Where spaces separate cells, a comment's mark stands in one of its own."""
+    cells = habit.table.cells(row)
+    return cells[1:] if cells[0] == "#" and extent(cells) == habit.width + 1 else cells
 
 
 def _numbered_header(table: Table, rows: range, habit: Habit) -> int | None:

@@ -7,13 +7,14 @@ import numpy as np
 
 from app.errors import InvalidInput
 from app.readers.axes import is_regular, unit_named
-from app.readers.faults import cut_off, damaged, hint_conflict
+from app.readers.faults import cut_off, damaged, hint_conflict, listed
 from app.readers.limits import refuse_too_many_samples
 from app.readers.parts import Array, Part, agree, eem, one_way
 from app.readers.signals import preferred, signal_named
 from app.readers.source import Source
 from app.readers.tables.block import Block
-from app.readers.tables.facts import Column, Descriptions
+from app.readers.tables.cells import Column
+from app.readers.tables.facts import Descriptions
 from app.readers.tables.headings import clean, continues, meaning
 from app.readers.tables.numerals import is_number, loose_number
 from app.readers.tables.separators import HIDDEN
@@ -44,20 +45,16 @@ def read_columns(source: Source, block: Block, axis: int) -> list[Part]:
     wording = [row[axis] for row in block.heading_rows]
     unit = unit_named(" ".join(wording + ([] if block.run else block.headings[:3])))
     if _is_in_pairs(block, axis, points, used):
-        return _pairs(block, values, axis, unit)
-    signals = {index: _signal(block, index) for index in used}
-    if len(set(signals.values())) > 1:
-        signal = preferred(list(signals.values()), source.hints.signal)
-        used = {index: column for index, column in used.items() if signals[index] == signal}
-        source.notes.append(f"Of its columns, {signal} was read; `signal` chooses another.")
-    spectra = np.array(list(used.values()))
-    part = one_way(points, unit, spectra, signals[next(iter(used))], layout="column-table")
-    if len(used) == 1 and (scans := _restarts(points)) > 1:
+        return _pairs(source, block, values, axis, unit)
+    signal, kept = _of_one_signal(source, block, list(used))
+    spectra = np.array([used[index] for index in kept])
+    part = one_way(points, unit, spectra, signal, layout="column-table")
+    if len(kept) == 1 and (scans := restarts(points)) > 1:
         return [_unstacked(source, part, scans)]
-    if (excitation := source.hints.excitation_nm) and len(excitation) == len(used):
+    if (excitation := source.hints.excitation_nm) and len(excitation) == len(kept):
         return [eem(np.array(excitation), points, spectra, layout="eem-matrix")]
-    part.names = _names(block, list(used)) or part.names
-    _describe(source, block, described, part, axis, list(used))
+    part.names = _names(block, kept) or part.names
+    _describe(source, block, described, part, axis, kept)
     return [part]
 
 
@@ -75,6 +72,17 @@ def _refuse_split_decimals(block: Block, spectra: list[Array]) -> None:
             "Commas seem to mark both its decimals and its columns. Export it with semicolons, "
             "tabs or decimal points; or, if these are whole numbers, give each column a heading.",
         )
+
+
+def _of_one_signal(
+    source: Source, block: Block, columns: list[int]
+) -> tuple[str | None, list[int]]:
+    """Columns of different signals are one measurement, with its reference and its baseline."""
+    signals = {index: _signal(block, index) for index in columns}
+    signal = preferred([each for each in signals.values() if each] or [None], source.hints.signal)
+    if others := [block.headings[i] or f"column {i + 1}" for i in columns if signals[i] != signal]:
+        source.notes.append(f"Its {signal} was read, and not {listed(others)}; `signal` chooses.")
+    return signal, [index for index in columns if signals[index] == signal]
 
 
 def _signal(block: Block, column: int) -> str | None:
@@ -97,8 +105,10 @@ def _describe(
     for row in rows:
         cells, lines = table.cells(row), [table.line_numbers[row]] * len(used)
         columns.append(Column(cells[axis], [cells[index] for index in used], lines))
-    if block.run and source.hints.time_unit and all(map(is_number, part.names)):
-        columns.append(Column("time", part.names, [table.line_numbers[0]] * len(used)))
+    time = re.search(r"(?i)\btime\b( ?[(\[]\w+[)\]])?", block.headings[axis])
+    if block.run and (time or source.hints.time_unit) and all(map(is_number, part.names)):
+        lines = [table.line_numbers[0]] * len(used)
+        columns.append(Column(time[0] if time else "time", part.names, lines))
     described = Descriptions(source, table.numerals, part.facts)
     described.read(columns)
     agree(part.about, described.about)
@@ -119,16 +129,17 @@ def scans_in_pairs(values: Array) -> list[tuple[Array, Array]]:
     return [(x[~np.isnan(x)], y[~np.isnan(x)]) for x, y in pairs]
 
 
-def _pairs(block: Block, values: Array, axis: int, unit: str | None) -> list[Part]:
-    starts = list(range(axis, block.width, 2))
-    names = _names(block, starts, offsets=(0, 1)) or [""] * len(starts)
+def _pairs(source: Source, block: Block, values: Array, axis: int, unit: str | None) -> list[Part]:
+    scans = dict(zip(range(axis + 1, block.width, 2), scans_in_pairs(values), strict=True))
+    signal, kept = _of_one_signal(source, block, list(scans))
+    names = _names(block, kept, offsets=(-1, 0)) or [""] * len(kept)
     return [
-        one_way(x, unit, y, _signal(block, start + 1), names=[name], layout="column-table")
-        for (x, y), start, name in zip(scans_in_pairs(values), starts, names, strict=True)
+        one_way(scans[index][0], unit, scans[index][1], signal, names=[name], layout="column-table")
+        for index, name in zip(kept, names, strict=True)
     ]
 
 
-def _restarts(points: Array) -> int:
+def restarts(points: Array) -> int:
     """How many times the same axis runs down the column."""
     starts = np.flatnonzero(points == points[0])
     length = int(starts[1]) if len(starts) > 1 else 0

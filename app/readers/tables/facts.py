@@ -3,57 +3,29 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, get_args
-
-import orjson
+from typing import Any
 
 from app.errors import InvalidInput
 from app.readers.faults import listed, located, quoted
 from app.readers.limits import refuse_over
 from app.readers.parts import Facts, agree
 from app.readers.source import Source
+from app.readers.tables.cells import (
+    CENSORED,
+    SET_COLUMNS,
+    WITH_UNIT,
+    Column,
+    as_instant,
+    as_json,
+    as_role,
+    as_setting,
+)
 from app.readers.tables.headings import UNIT, clean, meaning, name_and_unit, numbered, words
-from app.readers.tables.numerals import NUMBER, Numerals, is_missing, is_number
-from app.schemas.samples import Role
+from app.readers.tables.numerals import Numerals, is_missing
 
 MOST_COLUMNS = 300
-RAMAN_SCAN = "raman_scan"
-SET_COLUMNS = (
-    "signal",
-    "axis_unit",
-    "axis_name",
-    "time_unit",
-    "blank_subtracted",
-    "inner_filter_corrected",
-    "raman_normalised",
-    RAMAN_SCAN,
-)
-
-_ROLES = {words(role): role for role in (*get_args(Role), RAMAN_SCAN)} | {
-    "blank": "solvent_blank",
-    "standard": "sample",
-    "unknown": "sample",
-}
 _EXPLICIT = re.compile(r"(reference|added): (.+) \[(.*)\]")
 _ADDED = re.compile(r"(?:spiked?|added)[\s_:.]+(.+)|(.+?)[\s_]+(?:added|spiked?)", re.IGNORECASE)
-_WITH_UNIT = re.compile(rf"({NUMBER})\s*({UNIT})")
-_CENSORED = re.compile(r"[<>≤≥].{1,20}|n\.?d\.?|bdl|blq|lo[dq]", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Column:
-    heading: str
-    cells: list[str]
-    line_numbers: list[int]
-
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if not is_missing(cell)]
-
-    def is_numeric(self) -> bool:
-        """Mostly. The exceptions are then faults, and not a reason to ignore the column."""
-        cells = [cell for cell in self.filled() if not _CENSORED.fullmatch(cell)]
-        return 2 * sum(bool(is_number(c) or _WITH_UNIT.fullmatch(c)) for c in cells) >= len(cells)
 
 
 @dataclass
@@ -109,14 +81,14 @@ class Descriptions:
             self._read_amounts(column, added[1] or added[2], unit, "added")
         elif column.heading in SET_COLUMNS:
             for cell in dict.fromkeys(filter(None, column.cells)):
-                agree(self.about, {column.heading: _setting(column.heading, cell)})
+                agree(self.about, {column.heading: as_setting(column.heading, cell)})
         elif column.heading == "metadata" and all(c[0] == "{" for c in column.cells if c):
-            self._each(column, _json, "metadata")
+            self._each(column, as_json, "metadata")
         elif key == "time" and column.is_numeric():
             self._each(column, self._number, key)
             agree(self.about, {"time_unit": unit or (words(name).partition("time ")[2] or None)})
-        elif key == "measured_at" and all(map(_instant, column.filled())):
-            self._each(column, _instant, key)
+        elif key == "measured_at" and all(map(as_instant, column.filled())):
+            self._each(column, as_instant, key)
         elif key == "path_length":
             per_cm = 10 if "mm" in words(column.heading).split() else 1
             self._each(column, lambda cell: self._number(cell) / per_cm, key)
@@ -125,9 +97,9 @@ class Descriptions:
         elif key in ("sample_fraction", "excitation"):
             self._each(column, self._number, key)
         elif key == "role":
-            self._each(column, _role, key)
+            self._each(column, as_role, key)
         elif key == "absorbance":
-            self._each(column, lambda cell: _json(cell) if cell[0] == "{" else clean(cell), key)
+            self._each(column, lambda cell: as_json(cell) if cell[0] == "{" else clean(cell), key)
         elif key in ("group", "instrument", "spike_of"):
             self._each(column, clean, key)
         else:
@@ -154,13 +126,13 @@ class Descriptions:
         self, column: Column, analyte: str, unit: str | None, key: str = "concentrations"
     ) -> str:
         def amount(cell: str) -> float | None:
-            if _CENSORED.fullmatch(cell):
+            if CENSORED.fullmatch(cell):
                 note = (
                     f"Values of {quoted(analyte)} beyond a limit, such as <LOD, count as unknown."
                 )
                 self.source.notes.append(note)
                 return None
-            if with_unit := _WITH_UNIT.fullmatch(cell):
+            if with_unit := WITH_UNIT.fullmatch(cell):
                 agree(self.about, {"units": {analyte: with_unit[2]}})
             return self._number(with_unit[1] if with_unit else cell)
 
@@ -188,33 +160,3 @@ def _refuse_repeats(names: list[str]) -> None:
         raise InvalidInput(
             "duplicate_column", f"More than one column is {listed(repeated)}. Rename or drop one."
         )
-
-
-def _role(cell: str) -> str:
-    if words(cell) not in _ROLES:
-        raise InvalidInput(
-            "invalid_sample", f"{quoted(cell)} is no role. Use one of {listed(_ROLES.values())}."
-        )
-    return _ROLES[words(cell)]
-
-
-def _instant(cell: str) -> datetime | None:
-    """None for a time without its zone, which stays text."""
-    try:
-        instant = datetime.fromisoformat(cell)
-    except ValueError:
-        return None
-    return instant if instant.tzinfo else None
-
-
-def _json(cell: str) -> Any:
-    try:
-        return orjson.loads(cell)
-    except orjson.JSONDecodeError:
-        raise InvalidInput("invalid_sample", f"{quoted(cell)} is not JSON. Correct it.") from None
-
-
-def _setting(name: str, cell: str) -> Any:
-    if name == RAMAN_SCAN:
-        return _json(cell)
-    return {"true": True, "false": False}.get(cell.lower(), clean(cell))

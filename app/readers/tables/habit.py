@@ -59,7 +59,8 @@ class Habit:
         while end < table.height:
             cells = table.cells(end)
             follows = table.line_numbers[end] == table.line_numbers[end - 1] + 1
-            may_be_cut = table.open_ended and end == table.height - 1
+            has_ids = not is_number(table.cells(end - 1, 1)[0])
+            may_be_cut = has_ids and table.open_ended and end == table.height - 1
             if not (is_number(cells[0]) or (follows and (may_be_cut or count_numbers(cells)))):
                 break
             end += 1

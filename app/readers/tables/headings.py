@@ -33,7 +33,7 @@ _MEANINGS = {
     "absorbance": r"abs(orbance)?( file ?(name)?| spectrum)?",
     "path_length": r"(absorbance )?path ?length( [cm]m)?",
     "description": r"(harvest |crop )?year|month|day|date|season|index|row|no|nr|number|unnamed \d+"
-    r"|rep(licate|eat|etition)?|scan|run|batch|lot|position|vial|well|plate|site|class|set|fold"
+    r"|rep(licate|eat|etition)?s?|scans?|run|batch|lot|position|vial|well|plate|site|class|set|fold"
     r"|temp(erature)?|humidity|latitude|longitude|integration time|operator|comments?|notes?"
     r"|remarks?|.+ (id|no|nr|number|code)",
 }
@@ -68,7 +68,8 @@ def name_and_unit(heading: str) -> tuple[str, str | None]:
 
 
 def meaning(heading: str) -> str | None:
-    name = words(name_and_unit(heading)[0])
+    name, unit = name_and_unit(heading)
+    name = "time" if name == "t" and unit in ("ms", "s", "min", "h") else words(name)
     return next((key for key, pattern in _MEANINGS.items() if re.fullmatch(pattern, name)), None)
 
 

@@ -2,7 +2,7 @@
 
 from app.readers.faults import hint_conflict, listed
 from app.readers.source import Source
-from app.readers.tables.facts import SET_COLUMNS, Column
+from app.readers.tables.cells import SET_COLUMNS, Column
 from app.readers.tables.headings import meaning, words
 
 

@@ -12,8 +12,10 @@ from app.readers.parts import Array, Part, agree, eem, one_way
 from app.readers.signals import preferred, signal_named
 from app.readers.source import Source
 from app.readers.tables.block import Block
+from app.readers.tables.cells import Column
+from app.readers.tables.columns import restarts
 from app.readers.tables.ending import check_ending
-from app.readers.tables.facts import MOST_COLUMNS, Column, Descriptions
+from app.readers.tables.facts import MOST_COLUMNS, Descriptions
 from app.readers.tables.headings import clean, longest_run, meaning, name_and_unit, words
 from app.readers.tables.ids import id_column
 from app.readers.tables.numerals import is_missing, is_number
@@ -89,10 +91,12 @@ def read_long(source: Source, block: Block, axes: list[int]) -> list[Part]:
             part = _pivot(name, places[0][rows], places[1][rows], values[rows])
         else:
             unit = unit_named(block.headings[axes[0]])
-            part = one_way(places[0][rows], unit, values[rows], signal_named(heading))
+            repeats = values[rows].reshape(restarts(places[0][rows]), -1)
+            points = places[0][rows[: repeats.shape[1]]]
+            part = one_way(points, unit, repeats, signal_named(heading))
         refuse_too_many_values(cells := cells + part.values.size)
-        part.names, part.facts, part.names_are_ids = [clean(name)], [facts], bool(ids)
-        part.layout = "long-table"
+        part.names, part.names_are_ids = [clean(name)] * len(part.values), bool(ids)
+        part.facts, part.layout = [dict(facts) for _ in part.values], "long-table"
         agree(part.about, described.about)
         parts.append(part)
     return parts

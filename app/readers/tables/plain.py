@@ -25,6 +25,7 @@ from app.schemas.uploads import Orientation
 Layout = Literal["eem", "rows", "columns"]
 
 _WAVELENGTHS = ("axis", "excitation", "emission")
+_WIDEST_STEP = 20  # nm
 _EX_AND_EM = re.compile(r"\b(ex|exc|excitation|em|emission)\b|励起|蛍光")
 
 
@@ -81,10 +82,13 @@ def _is_axis(source: Source, block: Block, key: int, down: Array) -> bool:
     hints, columns = source.hints, block.width - block.first_column
     if any(meaning(row[key]) in _WAVELENGTHS for row in block.heading_rows):
         return True
+    is_wavelengths = is_spectral(down) and is_regular(down)
+    if columns == 2 and is_wavelengths:  # whatever field of a header stands above it
+        return True
     if meaning(block.headings[key]) or (hints.excitation_nm and hints.emission_nm and columns > 2):
         return False
     has_no_axis = hints.axis and (columns > 2 or not is_monotonic(down))
-    return not has_no_axis and (columns == 2 or (is_spectral(down) and is_regular(down)))
+    return not has_no_axis and (columns == 2 or is_wavelengths)
 
 
 def _layout(
@@ -103,7 +107,9 @@ def _layout(
             return "eem"
         if in_fluorescence_range(down) and in_fluorescence_range(across):
             is_bare = is_missing(corner) or is_number(corner) or meaning(corner) == "axis"
-            if is_monotonic(across) and (is_regular(down) or (is_bare and is_monotonic(down))):
+            # Any other corner may be the sample's name, or that of an analyte in round amounts.
+            is_scan = is_regular(down) and len(down) > 4 and abs(down[1] - down[0]) <= _WIDEST_STEP
+            if is_monotonic(across) and (is_scan or (is_bare and is_monotonic(down))):
                 return "eem"
             if is_bare or is_regular(np.unique(down)):
                 raise _undecided(down, across)

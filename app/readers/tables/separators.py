@@ -54,7 +54,9 @@ def without_quotes(lines: list[str], separator: str) -> Iterator[tuple[int, str]
     numbered = enumerate(lines, start=1)
     for number, line in numbered:
         if '"' not in line:
-            yield number, "\t".join(line.split()) if separator == SPACES else line
+            if separator == SPACES:  # a unit in brackets belongs to the heading before it
+                line = "\t".join(line.split()).replace("\t(", " (").replace("\t[", " [")
+            yield number, line
             continue
         if separator == SPACES:
             line = line.replace("\t", " ").strip()

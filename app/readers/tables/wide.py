@@ -7,14 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from app.errors import InvalidInput
-from app.readers.axes import unit_named
+from app.readers.axes import is_spectral, unit_named
 from app.readers.faults import cut_off, damaged, listed, quoted
 from app.readers.limits import refuse_over
 from app.readers.parts import Array, Facts, Part, Scale
 from app.readers.signals import signal_named
 from app.readers.source import Source
 from app.readers.tables.block import Block
-from app.readers.tables.facts import MOST_COLUMNS, Column, Descriptions
+from app.readers.tables.cells import Column
+from app.readers.tables.facts import MOST_COLUMNS, Descriptions
 from app.readers.tables.headings import (
     Run,
     clean,
@@ -34,6 +35,7 @@ def read_wide(source: Source, block: Block, run: Run) -> Part:
     values = block.numbers(run.columns)
     columns = side_columns(block, [i for i in range(block.width) if i not in run.columns])
     _refuse_broken_run(block, run)
+    _refuse_second_header(block, run, values)
     ways = [column for column in columns if _is_axis(column)]
     columns = [column for column in columns if column not in ways]
     ids = id_column(source, columns, unique=not ways)
@@ -68,6 +70,22 @@ def _refuse_broken_run(block: Block, run: Run) -> None:
                 f"The wavelengths in the headings break off at or before column {index + 1}, "
                 f"{quoted(heading)}. Give each column a heading, and keep them together.",
             )
+
+
+def _refuse_second_header(block: Block, run: Run, values: Array) -> None:
+    """Tables that were pasted one below the other bring their headings along."""
+    if block.run is None:
+        return
+    corner = block.headings[block.first_column]
+    is_repeat = (values[:, :3] == run.points[:3]).all(axis=1) & is_spectral(run.points)
+    if meaning(corner) == "id" and is_spectral(run.points):
+        is_named = np.array([cell == corner for cell in block.texts(block.first_column)])
+        is_repeat |= is_named & (values[:, 0] >= run.points.min() / 2)
+    if is_repeat.any():
+        line = block.table.line_numbers[block.rows[int(is_repeat.argmax())]]
+        raise InvalidInput(
+            "invalid_heading", f"Line {line} holds headings again. Send each table as its own file."
+        )
 
 
 def side_columns(block: Block, indices: list[int]) -> list[Column]:

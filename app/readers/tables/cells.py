@@ -1,0 +1,79 @@
+"""A column that describes samples, and the kinds of value in its cells."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, get_args
+
+import orjson
+
+from app.errors import InvalidInput
+from app.readers.faults import listed, quoted
+from app.readers.tables.headings import UNIT, clean, words
+from app.readers.tables.numerals import NUMBER, is_missing, is_number
+from app.schemas.samples import Role
+
+RAMAN_SCAN = "raman_scan"
+SET_COLUMNS = (
+    "signal",
+    "axis_unit",
+    "axis_name",
+    "time_unit",
+    "blank_subtracted",
+    "inner_filter_corrected",
+    "raman_normalised",
+    RAMAN_SCAN,
+)
+
+_ROLES = {words(role): role for role in (*get_args(Role), RAMAN_SCAN)} | {
+    "blank": "solvent_blank",
+    "standard": "sample",
+    "unknown": "sample",
+}
+WITH_UNIT = re.compile(rf"({NUMBER})\s*({UNIT})")
+CENSORED = re.compile(r"[<>≤≥].{1,20}|n\.?d\.?|bdl|blq|lo[dq]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: list[str]
+    line_numbers: list[int]
+
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if not is_missing(cell)]
+
+    def is_numeric(self) -> bool:
+        """Mostly. The exceptions are then faults, and not a reason to ignore the column."""
+        cells = [cell for cell in self.filled() if not CENSORED.fullmatch(cell)]
+        return 2 * sum(bool(is_number(c) or WITH_UNIT.fullmatch(c)) for c in cells) >= len(cells)
+
+
+def as_role(cell: str) -> str:
+    if words(cell) not in _ROLES:
+        raise InvalidInput(
+            "invalid_sample", f"{quoted(cell)} is no role. Use one of {listed(_ROLES.values())}."
+        )
+    return _ROLES[words(cell)]
+
+
+def as_instant(cell: str) -> datetime | None:
+    """None for a time without its zone, which stays text."""
+    try:
+        instant = datetime.fromisoformat(cell)
+    except ValueError:
+        return None
+    return instant if instant.tzinfo else None
+
+
+def as_json(cell: str) -> Any:
+    try:
+        return orjson.loads(cell)
+    except orjson.JSONDecodeError:
+        raise InvalidInput("invalid_sample", f"{quoted(cell)} is not JSON. Correct it.") from None
+
+
+def as_setting(name: str, cell: str) -> Any:
+    if name == RAMAN_SCAN:
+        return as_json(cell)
+    return {"true": True, "false": False}.get(cell.lower(), clean(cell))
