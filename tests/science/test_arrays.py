@@ -133,6 +133,18 @@ def test_other_methods_and_options_calibrate_a_chromatogram(client, method):
     np.testing.assert_allclose(column(found, "concentration"), truth[:, 0], atol=0.02)
 
 
+def test_auto_regresses_a_property_that_has_no_component(client):
+    assay = array_assay(0, HPLC, analytes=3, interferents=0)
+    amounts = assay.unknowns(24)
+    quality = 1 + amounts @ [1, -1, 0.5]
+    calibration = calibrate(
+        client, arrays(assay.axes, assay.measure(amounts[4:]), quality[4:], "q")
+    )
+    assert calibration["method"]["name"] in ("upls", "npls")
+    found = predict(client, calibration, assay.spectra(amounts[:4]))
+    np.testing.assert_allclose(column(found, "estimate"), quality[:4], atol=0.03)
+
+
 def test_runs_whose_peaks_wander_get_intervals_to_match(client):
     assay = array_assay(0, HPLC)
     assay.jitter = 0.4
@@ -186,10 +198,12 @@ def test_a_plain_eem_is_refused_by_a_calibration_on_arrays(client, over_ph):
 def test_corrections_find_the_eems_inside_an_array(client):
     assay = array_assay(4, OVER_PH, scatter=True)
     steps = [{"name": "crop", "emission_nm": [320, 470]}, {"name": "interpolate_scatter"}]
-    calibration = calibrate(client, assay.standards(), preprocessing=steps)
-    assert [len(axis["points"]) for axis in calibration["profiles"]["axes"]] == [13, 19, 4]
-    found = predict(client, calibration, assay.spectra(np.array([[0.5, 0.5]])))
-    assert column(found, "concentration") == pytest.approx(0.5, rel=0.05)
+    spectra = assay.spectra(assay.unknowns(5))
+    method = {"name": "parafac", "components": 2}
+    found = decompose(client, spectra, preprocessing=steps, method=method)
+    planted = [assay.profiles[0], assay.profiles[1][3:22], assay.profiles[2]]
+    assert worst_match(profiles_in(found), planted) > 0.98
+    assert found["explained_variance_percent"] > 99
 
 
 def test_a_saturated_detector_is_left_out_of_a_chromatogram(client):

@@ -140,6 +140,13 @@ def residual_sum_of_squares(data: Observations, model: Model) -> float:
     return sum(float(np.vdot(block, block)) for _, block, _ in residual_blocks(data, model))
 
 
+def reported_squares(data: Observations, model: Model, loss: float) -> float:
+    """The same from a fit's loss, where that will do: it is a difference of large sums, and it
+    counts the pull on hidden cells."""
+    is_precise = data.complete and loss > 1e-6 * data.total
+    return loss if is_precise else residual_sum_of_squares(data, model)
+
+
 class Point:
     """Profiles of unit length, with the scores that are best for them."""
 

@@ -18,7 +18,7 @@ from app.solvers.multiway.objective import (
     Observations,
     Point,
     observe,
-    residual_sum_of_squares,
+    reported_squares,
 )
 from app.solvers.multiway.shapes import Shape
 from app.solvers.multiway.starts import compressed, fit_core, raw_starts
@@ -80,12 +80,11 @@ def fit_observations(
     best = min(ends, key=lambda end: end.point.loss)
     point = best.point
     factors = largest_first(point.factors)
-    # The loss is a difference of large sums, and counts penalties and the pull on hidden cells.
-    precise = data.complete and not shapes and point.loss > 1e-6 * data.total
+    penalty = sum(shape.cost(point.profiles[way]) for way, shape in constraints.shapes.items())
     limit = point.loss + negligible(point, _SAME_LOSS)
     return TrilinearFit(
         factors,
-        residual_sum_of_squares=point.loss if precise else residual_sum_of_squares(data, factors),
+        residual_sum_of_squares=reported_squares(data, factors, point.loss - penalty),
         iterations=best.iterations,
         converged=best.converged,
         starts=starts,

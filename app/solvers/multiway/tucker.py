@@ -14,7 +14,7 @@ from scipy.linalg import solve_triangular
 from app.solvers.least_squares import restricted, solve_rows
 from app.solvers.multiway.compression import exact_leading_vectors, unfolding
 from app.solvers.multiway.gauss_newton import EXACT
-from app.solvers.multiway.objective import Observations, residual_sum_of_squares
+from app.solvers.multiway.objective import Observations, reported_squares
 from app.solvers.multiway.starts import compressed, without_holes
 from app.solvers.multiway.trilinear import Profiles, outer_rows, upright
 from app.solvers.types import Array, Progress, no_progress
@@ -82,7 +82,8 @@ def tucker(
         previous, state = state, _advanced(state, history)
         converged = previous.loss - state.loss <= tolerance * state.loss + EXACT * data.total
     model = _in_principal_axes(state.model)
-    return TuckerFit(model, residual_sum_of_squares(data, model), iterations, converged)
+    squares = reported_squares(data, model, state.loss)
+    return TuckerFit(model, squares, iterations, converged)
 
 
 class _Problem:
