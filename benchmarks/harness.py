@@ -38,8 +38,16 @@ def within(workload: str, *, ours: float, floor: float, target: float, details: 
     """A row for a time in seconds that should stay near a floor."""
     times = f"{ours * 1e3:.4g} ms against {floor * 1e3:.4g} ms"
     ratio = ours / floor
-    return Row(workload, f"{ratio:.2f}x", f"<= {target:g}x", ratio <= target, f"{times}; {details}".strip("; "))
+    return Row(
+        workload,
+        f"{ratio:.2f}x",
+        f"<= {target:g}x",
+        ratio <= target,
+        f"{times}; {details}".strip("; "),
+    )
 
 
 def at_most(workload: str, measured: float, target: float, unit: str, details: str = "") -> Row:
-    return Row(workload, f"{measured:.3g} {unit}", f"<= {target:g} {unit}", measured <= target, details)
+    return Row(
+        workload, f"{measured:.3g} {unit}", f"<= {target:g} {unit}", measured <= target, details
+    )

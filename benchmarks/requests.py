@@ -24,8 +24,11 @@ _DATA = nir_mixtures(seed=41, samples=_STANDARDS + 10_000, channels=_CHANNELS)
 
 def run() -> Iterator[Row]:
     with serving(workers=2) as server:
-        standards = one_way(_DATA.wavelength_nm, _DATA.values[:_STANDARDS], _DATA.concentrations[:, 0], "a")
-        path = f"/v1/calibrations/{calibrate(server.client, standards, method={'name': 'pls'})['name']}/predictions"
+        standards = one_way(
+            _DATA.wavelength_nm, _DATA.values[:_STANDARDS], _DATA.concentrations[:, 0], "a"
+        )
+        name = calibrate(server.client, standards, method={"name": "pls"})["name"]
+        path = f"/v1/calibrations/{name}/predictions"
         yield from _one_spectrum(server, path)
         yield from _many_spectra(server, path)
         yield _overhead(server)
@@ -39,18 +42,32 @@ def _unknowns(count: int) -> dict:
 
 def _one_spectrum(server: Process, path: str) -> Iterator[Row]:
     body, wire = orjson.dumps({"spectra": _unknowns(1)}), Wire(server)
-    with tempfile.TemporaryDirectory() as folder, Process([sys.executable, "-P", bare_route.__file__], Path(folder)) as bare:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Process([sys.executable, "-P", bare_route.__file__], Path(folder)) as bare,
+    ):
         floor = Wire(bare.connect())
         # In turns, so that both meet the same weather.
-        pairs = [(wire.median(path, body, repeats=100), floor.median("/rows", body, repeats=100)) for _ in range(7)]
+        pairs = [
+            (wire.median(path, body, repeats=100), floor.median("/rows", body, repeats=100))
+            for _ in range(7)
+        ]
     ours, bare_seconds = np.median(pairs, axis=0)
-    yield within("One NIR spectrum, stored, against a bare route", ours=ours, floor=bare_seconds, target=2)
+    yield within(
+        "One NIR spectrum, stored, against a bare route", ours=ours, floor=bare_seconds, target=2
+    )
     rate = 1000 / sum(wire.seconds(path, body) for _ in range(1000))
-    yield Row("One NIR spectrum, stored, each second", f"{rate:.0f}", ">= 300", rate >= 300, "one client")
+    yield Row(
+        "One NIR spectrum, stored, each second", f"{rate:.0f}", ">= 300", rate >= 300, "one client"
+    )
 
     noise = np.random.default_rng(0).normal(size=(30, 30, 30))
     endless = {"name": "swanrf", "components": 15, "starts": 100, "tolerance": 1e-15}
-    asked = {"spectra": eems(range(250, 280), range(400, 430), noise), "scatter": "none", "method": endless}
+    asked = {
+        "spectra": eems(range(250, 280), range(400, 430), noise),
+        "scatter": "none",
+        "method": endless,
+    }
     jobs = [server.client.post("/v1/decompositions?wait=0.5", json=asked).json() for _ in range(2)]
     busy = wire.median(path, body, repeats=500)
     for job in jobs:
@@ -69,16 +86,37 @@ def _many_spectra(server: Process, path: str) -> Iterator[Row]:
         seconds[count] = min(wire.seconds(path, body) for _ in range(3))
     floor, _ = timed(lambda: parse(body), repeats=3)
     details = "orjson.loads and numpy.array"
-    yield within("10 000 NIR spectra, against parsing the body", ours=seconds[10_000], floor=floor, target=3, details=details)
-    yield within("10 000 NIR spectra, against 1000", ours=seconds[10_000], floor=seconds[1000], target=12)
-    body = orjson.dumps(one_way(range(1000, 2000), np.random.default_rng(1).random((5000, 1000)).round(6)))
-    ours, (floor, _) = min(wire.seconds("/v1/datasets", body) for _ in range(3)), timed(lambda: parse(body), repeats=3)
-    yield within("Storing 5000 × 1000 from JSON, against parsing it", ours=ours, floor=floor, target=2, details=details)
+    yield within(
+        "10 000 NIR spectra, against parsing the body",
+        ours=seconds[10_000],
+        floor=floor,
+        target=3,
+        details=details,
+    )
+    yield within(
+        "10 000 NIR spectra, against 1000", ours=seconds[10_000], floor=seconds[1000], target=12
+    )
+    body = orjson.dumps(
+        one_way(range(1000, 2000), np.random.default_rng(1).random((5000, 1000)).round(6))
+    )
+    ours, (floor, _) = (
+        min(wire.seconds("/v1/datasets", body) for _ in range(3)),
+        timed(lambda: parse(body), repeats=3),
+    )
+    yield within(
+        "Storing 5000 × 1000 from JSON, against parsing it",
+        ours=ours,
+        floor=floor,
+        target=2,
+        details=details,
+    )
 
 
 def _overhead(server: Process) -> Row:
     tiny = eems([250, 260, 270], [400, 410, 420], np.arange(1.0, 19).reshape(2, 3, 3))
-    body = orjson.dumps({"spectra": tiny, "scatter": "none", "method": {"name": "dtld", "components": 1}})
+    body = orjson.dumps(
+        {"spectra": tiny, "scatter": "none", "method": {"name": "dtld", "components": 1}}
+    )
     wire, times = Wire(server), []
     for _ in range(60):
         times.append(wire.seconds("/v1/decompositions", body))
@@ -92,7 +130,9 @@ def _idle(server: Process) -> Row:
     for process in processes:
         process.cpu_percent()
     time.sleep(10)
-    return at_most("The idle service, of a core", sum(each.cpu_percent() for each in processes), 3, "%")
+    return at_most(
+        "The idle service, of a core", sum(each.cpu_percent() for each in processes), 3, "%"
+    )
 
 
 def _starting() -> Iterator[Row]:

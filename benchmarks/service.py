@@ -5,16 +5,19 @@ import statistics
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from http.client import HTTPConnection
 from pathlib import Path
 
+from tests.harness.postgres import Server, own_server
 from tests.harness.service import KEY, Process, Service
+
+DATABASES = "SQLite", "PostgreSQL"
 
 
 @contextmanager
 def serving(workers: int = 1) -> Iterator[Process]:
-    with tempfile.TemporaryDirectory() as folder, Service(Path(folder)) as service:
+    with installation("SQLite") as (service, _):
         yield service.serve(workers=workers)
 
 
@@ -56,3 +59,13 @@ class Wire:
 
     def median(self, path: str, content: bytes | None = None, *, repeats: int) -> float:
         return statistics.median(self.seconds(path, content) for _ in range(repeats))
+
+
+@contextmanager
+def installation(database: str) -> Iterator[tuple[Service, Server | None]]:
+    with (
+        own_server() if database == "PostgreSQL" else nullcontext() as server,
+        tempfile.TemporaryDirectory() as folder,
+        Service(Path(folder), server and server.url) as service,
+    ):
+        yield service, server

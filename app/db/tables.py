@@ -215,6 +215,8 @@ results = _records(
     _text("document"),
     sa.Index(None, "sample_id", "position"),
     sa.Index(None, "calibration_id", "position"),
+    sa.Index(None, "verdict", "position"),
+    sa.Index(None, "created_by", "position"),
     _index_where("superseding_results", "supersedes", "supersedes IS NOT NULL"),
 )
 

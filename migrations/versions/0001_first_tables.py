@@ -140,8 +140,8 @@ def _create_outcomes() -> None:
         *_required(sa.Text, "document"),
     )
     _index("results", "prediction_id")
-    _index("results", "sample_id", "position")
-    _index("results", "calibration_id", "position")
+    for column in ("sample_id", "calibration_id", "verdict", "created_by"):
+        _index("results", column, "position")
     _index_where("superseding_results", "results", "supersedes", "supersedes IS NOT NULL")
     _create_numbered(
         "reference_values",
