@@ -60,9 +60,10 @@ def _compared(rates: tuple[float, float], name: str, method: dict[str, object]) 
         found = resolved(timed_spectra(batch), method)
         pairs = ((batch.spectra, "spectra"), (batch.concentrations, "scores"))
         alike = [series.matched_congruences(true, profile(found, key)).min() for true, key in pairs]
-        worst.append([*alike, found["ambiguity_percent"] or 0])
+        worst.append([*alike, found["ambiguity_percent"] or np.nan])
     spectra, scores, ambiguity = np.median(worst, axis=0)
-    details = f"the worst species' congruence, median of draws; ambiguity {ambiguity:.0f} %"
+    details = "the worst species' congruence, median of draws"
+    details += "" if np.isnan(ambiguity) else f"; ambiguity {ambiguity:.0f} %"
     return Row(
         f"{name}, k = {rates}: spectra / profiles", f"{spectra:.4f} / {scores:.4f}", details=details
     )

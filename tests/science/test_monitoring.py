@@ -84,6 +84,17 @@ def test_intervals_hold_and_ambiguity_is_not_ok(rates, rows, method, steps, shar
     assert share_ok[0] <= np.mean(verdicts == "ok") <= share_ok[1]
 
 
+def test_names_follow_the_order_of_appearance_when_components_trade_places():
+    rng = np.random.default_rng(15)
+    bands = rng.uniform([0.3, 280, 12], [1, 520, 60], (3, 2, 3)).tolist()
+    shape = {"bands": bands, "noise": 0.001, "channels": 30}
+    batch = reaction(15, (0.34, 0.88), times=np.linspace(0, 10, 80), **shape)
+    method = mcr(closure=1, species=["A", "B", "C"], unimodal=True)
+    prediction = follower(timed_spectra(batch), method)(timed_spectra(batch))
+    assert column(prediction, "estimate", "A")[0] == pytest.approx(1, abs=0.05)
+    assert delivered(prediction, batch.concentrations)[1].mean() > 0.92
+
+
 def test_a_rising_residual_warns_of_a_new_species_and_then_rejects(follow):
     stranger = np.outer(np.geomspace(1e-4, 0.3, 100), gaussian(NEXT.wavelength_nm, 490, 25))
     prediction = follow(timed_spectra(replace(NEXT, values=NEXT.values + stranger)))

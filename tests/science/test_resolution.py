@@ -70,10 +70,10 @@ def test_efa_gives_each_run_its_windows(client):
 
 
 @pytest.mark.parametrize("name", ["jade", "fastica"])
-def test_ica_has_a_fixed_sign_and_order_and_says_what_it_assumes(name):
+def test_ica_has_a_fixed_sign_and_order_and_says_what_it_assumes(client, name):
     batch = reaction(0, bands=DISTINCT_BANDS)
     spectra = timed_spectra(batch)
-    found = resolved(spectra, {"name": name})
+    found = decompose(client, spectra, method={"name": name})
     assert congruence(batch.spectra, profile(found, "spectra")).diagonal().min() > 0.9
     assert (found["scale"], codes(found["warnings"])) == ("relative", {"assumes_independence"})
     again = resolved(spectra | {"samples": spectra["samples"][::-1]}, {"name": name})
@@ -152,6 +152,18 @@ def test_what_cannot_be_trusted_is_warned_of(spectra, method, code):
     assert code in codes(resolved(spectra, method)["warnings"])
 
 
+def test_a_derivative_frees_the_spectra_and_normalising_is_warned_of():
+    spectra, derivative = (
+        timed_spectra(BATCH),
+        {"name": "savitzky_golay", "window": 5, "derivative": 1},
+    )
+    found = resolved(spectra, mcr(closure=1), preprocessing=[derivative])
+    assert found["method"]["nonnegative_spectra"] is False
+    assert "poor_fit" not in codes(found["warnings"])
+    found = resolved(spectra, mcr(components=3), preprocessing=[{"name": "snv"}])
+    assert "normalised_spectra" in codes(found["warnings"])
+
+
 def test_missing_cells_and_a_spoilt_spectrum_do_not_derail_a_fit():
     values = BATCH.values.copy()
     values[np.random.default_rng(0).random(values.shape) < 0.02] = values[:, 7] = np.nan
@@ -196,6 +208,20 @@ UNTIMED = SMALL | {"samples": [each | {"time": None} for each in SMALL["samples"
         ({"method": kinetic(method={"components": 2})}, "scheme_mismatch"),
         ({"method": kinetic("A->C, B->C")}, "unreachable_species"),
         ({"method": kinetic(start_time=10)}, "too_few_spectra"),
+        (
+            {
+                "method": kinetic(),
+                "spectra": timed_spectra(BATCH, group=list(map(str, range(100)))),
+            },
+            "too_many_runs",
+        ),
+        (
+            {
+                "method": mcr(known_spectra={"A": "pure0"}),
+                "spectra": with_pure(SMALL, np.zeros((1, 8))),
+            },
+            "empty_spectrum",
+        ),
         ({"method": kinetic(), "spectra": UNTIMED}, "missing_time"),
         (
             {"method": kinetic(), "spectra": SMALL | {"units": {"A": "mM", "B": "M"}}},

@@ -24,6 +24,7 @@ from app.solvers.resolution.principal import principal_components
 from app.solvers.types import Array, Progress
 
 _SPARE_SPECTRA, _SPARE_CHANNELS = 5, 2
+_BETWEEN_EXTREMES = 0.2  # extremes are sought in a few samples, and fall short between them
 _RANGE_ERRORS = 4.0  # so that noise does not put the same batch above its own range
 # No interval could be vouched for after one of these.
 _FATAL = (
@@ -119,6 +120,8 @@ def _monitor(series: Series, resolution: Resolution, values: Array, dilution: Ar
         solve_rows(other.spectra.T @ other.spectra, spectra.T @ other.spectra)
         for other in resolution.others or []
     ]
+    if not resolution.method.kinetics:
+        mixings = [each + _BETWEEN_EXTREMES * (each - np.eye(count)) for each in mixings]
     misfit = np.maximum(misfit, reference_scatter(series, resolution) / dilution.min())
     return fit_monitor(values, Bilinear(read, spectra), mixings, noise, misfit)
 

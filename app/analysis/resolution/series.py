@@ -44,6 +44,10 @@ class Series:
     rank: Rank
     notes: list[str]
 
+    @property
+    def is_timed(self) -> bool:
+        return all(sample.time is not None for sample in self.samples)
+
     def count(self, asked: int | None, *, fewest: int = 1, most: int) -> int:
         """The components to fit."""
         count = asked or max(min(self.rank.species, most), fewest)

@@ -16,8 +16,13 @@ from app.solvers.resolution.als import Bilinear, mcr_als
 from app.solvers.resolution.ambiguity import Knowledge
 from app.solvers.resolution.collapse import collapsed_components
 from app.solvers.resolution.constraints import Constraints
-from app.solvers.resolution.labels import interchangeable
-from app.solvers.resolution.search import best_of, from_start, with_known_spectra
+from app.solvers.resolution.labels import interchangeable, is_unchanged, species_order
+from app.solvers.resolution.search import (
+    best_of,
+    from_start,
+    towards_single_peaks,
+    with_known_spectra,
+)
 from app.solvers.resolution.starts import starting_spectra
 from app.solvers.types import Array, Mask, Progress, part_of
 
@@ -48,6 +53,9 @@ def resolve(series: Series, method: McrAls, progress: Progress) -> Resolution:
             refitted = mcr_als(series.values, spectra, constraints, max_iterations=1)
             shown = replace(refitted, iterations=shown.iterations, converged=shown.converged)
         extremes = ambiguity.extreme_solutions(unbiased, knowledge, part_of(progress, 1, 2))
+        if method.species and series.is_timed:  # a name may rest on an order that is itself open
+            orders = [(each, species_order(each, constraints, references)) for each in extremes]
+            extremes += [each.take(order) for each, order in orders if not is_unchanged(order)]
         others = [on_scale(each) for each in extremes]
     resolved = {"start": start, "nonnegative_spectra": constraints.nonnegative_spectra}
     return Resolution(
@@ -135,5 +143,10 @@ def _best_fit(
         spectra = starting_spectra(start, series.principal, references.shape[1], series.runs)
         fits.append(from_start(series.values, spectra, constraints, references, **limits))
         progress(len(fits) / len(starts))
-    best = best_of(series.values, fits, series.principal.noise(references.shape[1]))
-    return starts[best], fits[best]
+    noise = series.principal.noise(references.shape[1])
+    best = best_of(series.values, fits, noise)
+    if method.start != "auto" or not series.is_timed:
+        return starts[best], fits[best]
+    return starts[best], towards_single_peaks(
+        series.values, fits[best], constraints, references, noise, **limits
+    )

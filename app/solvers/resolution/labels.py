@@ -21,13 +21,16 @@ def appearance(concentrations: Array, runs: tuple[slice, ...]) -> Indices:
     return np.argsort(positions @ weights / weights.sum(axis=0), kind="stable")
 
 
-def in_species_order(solution: Bilinear, constraints: Constraints, references: Array) -> Bilinear:
-    """`references` is (samples, species), NaN where there is none."""
-    solution = solution.take(appearance(solution.concentrations, constraints.runs))
-    places = np.arange(references.shape[1])
-    out_of_order = _ORDER_WEIGHT * ((places[:, None] - places) / len(places)) ** 2
-    costs = _costs(solution, constraints, references) + out_of_order
-    return solution.take(linear_sum_assignment(costs)[1])
+def species_order(solution: Bilinear, constraints: Constraints, references: Array) -> Indices:
+    """The component of each species. `references` is (samples, species), NaN for none."""
+    places = np.argsort(appearance(solution.concentrations, constraints.runs))
+    out_of_order = ((np.arange(len(places))[:, None] - places) / len(places)) ** 2
+    costs = _costs(solution, constraints, references) + _ORDER_WEIGHT * out_of_order
+    return linear_sum_assignment(costs)[1]
+
+
+def is_unchanged(order: Indices) -> bool:
+    return bool((np.diff(order) > 0).all())
 
 
 def interchangeable(solution: Bilinear, constraints: Constraints, references: Array) -> Mask:
