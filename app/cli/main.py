@@ -4,11 +4,12 @@ import gc
 
 import typer
 
-from app.cli import administering, serving
+from app.cli import administering, analysing, serving, versions, watching
 
 main = typer.Typer(
     help="Concentrations and recoveries from EEM fluorescence and NIR spectra, over HTTP. "
-    "Every option is also an environment variable: --data-dir is ASSAYD_DATA_DIR.",
+    "The service's options are also environment variables: --data-dir is ASSAYD_DATA_DIR. "
+    "Commands that call the service take ASSAYD_URL and ASSAYD_KEY.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -16,6 +17,9 @@ main = typer.Typer(
 )
 
 main.add_typer(serving.commands)
+main.add_typer(analysing.commands)
+main.add_typer(versions.commands)
+main.add_typer(watching.commands)
 main.add_typer(administering.commands)
 
 
