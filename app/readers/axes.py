@@ -69,6 +69,10 @@ def axis_needed(seen: str) -> InvalidInput:
 def settle_axes(part: Part, hints: ReadingHints, notes: list[str]) -> None:
     for scale in part.scales:
         _check_points(scale, positive=part.kind == "eem")
+    if part.kind == "eem":
+        for scale, given in zip(part.scales, (hints.excitation_nm, hints.emission_nm), strict=True):
+            if given and not _are_alike(np.sort(given), np.sort(scale.points)):
+                raise _other_points(f"{scale.name}_nm", given, scale.points)
     stated = part.about.pop("axis_unit", None)
     if part.kind == "spectrum":
         if stated in get_args(AxisUnit) and not (hints.axis or hints.axis_unit):
@@ -105,9 +109,9 @@ def _with_unit(scale: Scale, hints: ReadingHints, notes: list[str]) -> Scale:
     counted = unit == "index" or (unit is None and is_counting(points))
     if hints.axis:
         given = np.array(hints.axis)
-        if len(given) != len(points) or not (counted or unit is None or np.allclose(given, points)):
-            own = f"the file has {len(points)} points, from {points[0]:g} to {points[-1]:g}"
-            raise hint_conflict("axis", f"{len(given)} points from {given[0]:g}", own)
+        replaces = counted or (unit is None and not is_spectral(points))
+        if len(given) != len(points) or not (replaces or _are_alike(given, points)):
+            raise _other_points("axis", hints.axis, points)
         points, unit = given, None if counted else unit
     elif counted and hints.axis_unit != "index":
         raise axis_needed(
@@ -116,6 +120,15 @@ def _with_unit(scale: Scale, hints: ReadingHints, notes: list[str]) -> Scale:
     if unit and hints.axis_unit not in (None, unit):
         raise hint_conflict("axis_unit", hints.axis_unit, f"the file's axis is in {unit}")
     return Scale(scale.name, points, unit or hints.axis_unit or _guess_unit(points, notes))
+
+
+def _are_alike(given: Array, own: Array) -> bool:
+    return len(given) == len(own) and np.allclose(given, own, rtol=1e-3)
+
+
+def _other_points(field: str, given: list[float], own: Array) -> InvalidInput:
+    found = f"the file has {len(own)} points, from {own[0]:g} to {own[-1]:g}"
+    return hint_conflict(field, f"{len(given)} points from {given[0]:g}", found)
 
 
 def _guess_unit(points: Array, notes: list[str]) -> str:

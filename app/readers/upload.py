@@ -100,8 +100,11 @@ def _check_one_kind(samples: list[Entry], unused: list[Entry], hints: ReadingHin
             f"in {listed(e.file.name for e in others)} are not. Send them apart, or name each "
             "absorbance spectrum in the column `absorbance` of a `references` table.",
         )
+    found = f"'{samples[0].file.name}' is of the kind {kind}"
     if hints.kind not in (None, kind):
-        raise hint_conflict("kind", hints.kind, f"'{samples[0].file.name}' is of the kind {kind}")
+        raise hint_conflict("kind", hints.kind, found)
+    if kind != "eem" and hints.orientation in ("excitation_across", "excitation_down"):
+        raise hint_conflict("orientation", hints.orientation, found)
 
 
 def _file_readings(

@@ -10,9 +10,10 @@ from app.readers.tables.numerals import Numerals
 from app.readers.tables.separators import HIDDEN
 from app.readers.tables.table import Table
 
-_FILLED_CELL = rb"""\sr\s*+=\s*+["']\$?%s["'][^<>]*+(?<!/)>"""
-_COLUMN = re.compile(_FILLED_CELL % rb"([A-Za-z]++)\$?\d++")
-_ROW = re.compile(_FILLED_CELL % rb"(?:[A-Za-z]++\$?)?(\d++)")
+_ALWAYS_ALLOWED_CELLS = 1_000_000  # and one more for each byte, so that few can be empty
+_PLACE = rb"""\sr\s*+=\s*+["']\$?([A-Za-z]*+)\$?0*+(\d++)["']"""
+_ANY_PLACE = re.compile(_PLACE)
+_FILLED_CELL = re.compile(_PLACE + rb"[^<>]*+(?<!/)>")
 _UNPLACED = re.compile(rb"<(?:\w++:)?(row|c)(?=[\s>/])(?![^<>]*\sr\s*=)")
 
 
@@ -58,23 +59,29 @@ def _refuse_expansion(members: dict[str, bytes]) -> None:
         if b"sheetData" in xml:
             cells += _rectangle(xml)
             shared += len(re.findall(rb"""["']s["']""", xml))
-        elif b"<si" in xml or b":si" in xml:
+        elif re.search(rb"<(?:\w++:)?sst[\s>]", xml):
             longest = max(longest, *map(len, re.split(rb"</(?:\w++:)?si>", xml)))
             declared = re.findall(rb"""uniqueCount\s*+=\s*+["']\+?(\d++)""", xml)
             if any(float(count) > len(xml) for count in declared):
                 raise damaged("it declares more text than it holds")
-    refuse_over(cells, MOST_SHEET_CELLS, "cells up to its last one", "expansion_too_large")
+    most = min(MOST_SHEET_CELLS, _ALWAYS_ALLOWED_CELLS + sum(map(len, members.values())))
+    refuse_over(cells, most, "cells up to its last one", "expansion_too_large")
     refuse_over(shared * longest, MOST_UNPACKED_BYTES, "bytes of text", "expansion_too_large")
 
 
 def _rectangle(xml: bytes) -> int:
-    rows = max((int(number.lstrip(b"0")[:12] or 0) for number in set(_ROW.findall(xml))), default=0)
-    columns = max(map(_column_number, set(_COLUMN.findall(xml))), default=0)
-    if unplaced := Counter(_UNPLACED.findall(xml)):  # each follows the one before it
+    """A row or cell that gives no place follows the one before it, even if that is empty."""
+    unplaced = Counter(_UNPLACED.findall(xml))
+    letters, numbers = set(), set()
+    for place in (_ANY_PLACE if unplaced else _FILLED_CELL).finditer(xml):
+        if place[1] or unplaced:
+            letters.add(place[1])
+            numbers.add(place[2][:12])
+    rows, columns = max(map(int, numbers), default=0), max(map(_column_number, letters), default=0)
+    if unplaced:
         lines = re.split(rb"</(?:\w++:)?row>", xml)
         columns += max(len(_UNPLACED.findall(line)) for line in lines)
-        rows += unplaced[b"row"]
-    return rows * columns
+    return (rows + unplaced[b"row"]) * columns
 
 
 def _column_number(letters: bytes) -> int:

@@ -52,6 +52,7 @@ EEM_LAYOUTS = {
     "down": matrix("", EM, EX, EEM),
     "descending": matrix("NA", EX[::-1], EM[::-1], EEM.T[::-1, ::-1]),
     "named corner": matrix("F1"),
+    "remarks": [[*row, "checked" if i else "Comment"] for i, row in enumerate(matrix())],
     "misleading corner": matrix("Ex/Em"),
     "zero corner": matrix(0),
     "no corner": [list(EX), *matrix()[1:]],
@@ -286,6 +287,8 @@ def test_a_form_field_cannot_overrule_the_file():
     for hints in ({"axis_unit": "cm-1"}, {"signal": "absorbance"}, {"kind": "eem"}):
         assert f"`{next(iter(hints))}`" in refusal("hint_conflict", text, **hints)
     refusal("hint_conflict", text, axis="1:20:1")
+    refusal("hint_conflict", text, orientation="excitation_down")
+    refusal("hint_conflict", lines(matrix()), excitation_nm="200:250:10")
 
 
 DESCRIBED = lines(

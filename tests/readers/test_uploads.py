@@ -1,5 +1,6 @@
 """Several files at once, containers, limits and the form's fields."""
 
+import io
 import tracemalloc
 import zipfile
 
@@ -107,6 +108,12 @@ def nested(depth):
     return w.zipped({"a.zip": nested(depth - 1)}) if depth else w.jcamp()
 
 
+def with_shared_text(text, uses, declared=1):
+    workbook = zipfile.ZipFile(io.BytesIO(w.xlsx(s='<row><c t="s"><v>0</v></c></row>' * uses)))
+    texts = {"xl/sharedStrings.xml": f'<sst uniqueCount="{declared}"><si><t>{text}</t></si></sst>'}
+    return w.zipped({name: workbook.read(name) for name in workbook.namelist()} | texts)
+
+
 ONE = "<c><v>1</v></c>"
 BOMBS = {
     "zip": ("expansion_too_large", lambda: w.zipped({"a.csv": bytes(70 * 2**20)})),
@@ -118,7 +125,9 @@ BOMBS = {
         "expansion_too_large",
         lambda: w.xlsx(s=f'<row>{ONE * 999}</row><row r="999999">{ONE}</row>'),
     ),
-    "repeat count": ("file_too_large", lambda: w.jcamp("1AS0000000\n", count=10**7)),
+    "shared text": ("expansion_too_large", lambda: with_shared_text("x" * 10**6, 2000)),
+    "declared text": ("damaged_file", lambda: with_shared_text("x", 1, declared=10**15)),
+    "repeat count": ("expansion_too_large", lambda: w.jcamp("1AS0000000\n", count=10**7)),
     "nested": ("unsupported_format", lambda: nested(3)),
     "bzip2": ("unsupported_format", lambda: w.zipped({"a": "1"}, zipfile.ZIP_BZIP2)),
     "npy shape": (

@@ -1,4 +1,4 @@
-"""Hitachi FL Solutions reports, in any language."""
+"""Hitachi FL Solutions reports, whose ranges and matrix are found by shape, whatever their language."""
 
 import numpy as np
 

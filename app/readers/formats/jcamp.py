@@ -40,7 +40,7 @@ def read(source: Source) -> list[Part]:
         )
     declared = np.nansum([loose_number(_value(block, "NPOINTS")) for block in chosen])
     refuse_too_many_values(int(np.clip(declared, 0, 1e18)))
-    source.allowance.unpack(int(max(declared, 0)))  # a repeat count is compression too
+    source.allowance.unpack(8 * int(max(declared, 0)))  # a repeat count is compression too
     return [_spectrum(block, signal) for block in chosen]
 
 

@@ -19,13 +19,14 @@ from app.readers.tables.headings import UNIT, Run, meaning, name_and_unit, words
 from app.readers.tables.long import find_long, read_long
 from app.readers.tables.numerals import is_missing, is_number, loose_number
 from app.readers.tables.table import Table
-from app.readers.tables.wide import read_wide
+from app.readers.tables.wide import read_wide, refuse_broken_run
 from app.schemas.uploads import Orientation
 
 Layout = Literal["eem", "rows", "columns"]
 
 _WAVELENGTHS = ("axis", "excitation", "emission")
 _WIDEST_STEP = 20  # nm
+_MOST_REMARK_COLUMNS = 2
 _EX_AND_EM = re.compile(r"\b(ex|exc|excitation|em|emission)\b|励起|蛍光")
 
 
@@ -95,7 +96,7 @@ def _layout(
     source: Source, block: Block, run: Run, key: int, down: Array, stated: Orientation | None
 ) -> Layout:
     hints, corner, across = source.hints, block.headings[key], run.points
-    is_matrix = len(run.columns) == block.width - block.first_column - 1
+    is_matrix = _is_matrix(block, run, key, down)
     if hints.orientation in ("spectra_in_rows", "spectra_in_columns"):
         return "rows" if hints.orientation == "spectra_in_rows" else "columns"
     if _describes_samples(source, corner) and (is_spectral(across) or not is_spectral(down)):
@@ -120,9 +121,19 @@ def _layout(
     if not is_spectral(across):
         return "columns" if is_matrix or not run.label else "rows"
     counts_down, counts_across = ((np.diff(points) == 1).all() for points in (down, across))
-    if not is_matrix or (counts_down and not counts_across):
+    if counts_down and not (counts_across and is_matrix):
         return "rows"
+    refuse_broken_run(block, run)
     raise _undecided(down, across)
+
+
+def _is_matrix(block: Block, run: Run, key: int, down: Array) -> bool:
+    """Remarks may stand beside one, unless its first column could as well count the rows."""
+    others = sorted(set(range(block.first_column, block.width)) - {key, *run.columns})
+    if others and (len(others) > _MOST_REMARK_COLUMNS or (np.diff(down) == 1).all()):
+        return False
+    remarks = block.table.columns(block.rows, others) if others else []
+    return not any(is_number(cell) for cells in remarks for cell in cells)
 
 
 def _describes_samples(source: Source, corner: str) -> bool:

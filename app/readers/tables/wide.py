@@ -34,7 +34,7 @@ _NAMED_AXIS = re.compile(r"axis: (.+) \[(.*)\]")
 def read_wide(source: Source, block: Block, run: Run) -> Part:
     values = block.numbers(run.columns)
     columns = side_columns(block, [i for i in range(block.width) if i not in run.columns])
-    _refuse_broken_run(block, run)
+    refuse_broken_run(block, run)
     _refuse_second_header(block, run, values)
     ways = [column for column in columns if _is_axis(column)]
     columns = [column for column in columns if column not in ways]
@@ -54,7 +54,7 @@ def read_wide(source: Source, block: Block, run: Run) -> Part:
     return _folded(part, ways, block) if ways else part
 
 
-def _refuse_broken_run(block: Block, run: Run) -> None:
+def refuse_broken_run(block: Block, run: Run) -> None:
     """One wrong heading would turn part of the spectrum into references."""
     if block.run is None:
         return
