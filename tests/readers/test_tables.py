@@ -175,9 +175,14 @@ def test_an_inconsistent_table_is_refused(code, rows):
     refusal(code, lines(rows))
 
 
-@pytest.mark.parametrize(("notation", "lost"), [("{:.4f}", 1), ("{:.4g}", 4), ("{:#.4g}", 1)])
+@pytest.mark.parametrize(
+    ("notation", "lost"), [("{:.4f}", 1), ("{:.4g}", 4), ("{:#.4g}", 1), ("{}", 9)]
+)
 def test_a_cut_in_the_last_number_is_noticed_from_the_others(notation, lost):
-    cells = [notation.format(y) for y in np.geomspace(1.01, 90, 60) * (1e-6 if lost > 1 else 1)]
+    cells = [
+        notation.format(y)
+        for y in np.geomspace(np.e / 2, 9 * np.pi, 60) * (1e-6 if lost == 4 else 1)
+    ]
     text = lines(columns(range(400, 460), cells))
     assert noted(read(text[:-1]), "no line end")
     refusal("cut_off_file", text[: -1 - lost])

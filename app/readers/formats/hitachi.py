@@ -1,4 +1,4 @@
-"""Hitachi FL Solutions reports, whose ranges and matrix are found by shape, whatever their language."""
+"""Hitachi FL Solutions reports. Their keywords are translated, so the rest is found by shape."""
 
 import numpy as np
 

@@ -39,11 +39,14 @@ def _is_stump(cell: str, above: list[str], beside: list[str]) -> bool:
 
 
 def _breaks_habit(cell: str, others: list[str], measure: Callable[[str], int]) -> bool:
-    """Shorter than every other number, of which nearly all are as long as each other."""
+    """Shorter than every other number: by far, or where nearly all are equally long."""
     lengths = [measure(other) for other in others]
     shortest = min(lengths)
     is_habit = lengths.count(shortest) >= max(_ENOUGH_TO_SHOW_A_HABIT, 0.9 * len(lengths))
-    return is_habit and measure(cell) < shortest
+    may_be_round = len(others) < _ENOUGH_TO_SHOW_A_HABIT or cell in ("0", "1", "100", "0.0", "1.0")
+    return measure(cell) < shortest and (
+        is_habit or (measure(cell) < shortest - 2 and not may_be_round)
+    )
 
 
 def _after_the_point(cell: str) -> int:
