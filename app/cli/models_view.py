@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from app.cli.terminal import Cell, figure, say, table
 from app.schemas.base import Reason
+from app.schemas.calibration_reports import AnalyteFigures
 from app.schemas.multiway_reports import Profiles
 from app.schemas.resources import Calibration, CalibrationItem, DatasetPreview, Decomposition
 from app.schemas.series_reports import SeriesProfiles
@@ -14,14 +15,12 @@ _MOST_SAMPLES_SHOWN = 30
 def show_calibration(calibration: Calibration) -> None:
     name, version = calibration.name, calibration.version
     say(f"{name}, version {version}, {_state(calibration)}: {calibration.id}")
-    steps = ", ".join(step.name for step in calibration.preprocessing or []) or "none"
-    say(f"Method: {calibration.method.name}. Preprocessing: {steps}.")
-    headings = "Analyte", "Unit", "From", "To", "Standards", "Components", "RMSEC", "RMSECV"
-    figures = (
-        (a.name, a.unit or "", *a.range, a.standards, a.components, a.rmsec, a.rmsecv)
-        for a in calibration.analytes
-    )
-    table(headings, [(cells, None) for cells in figures], headings[2:])
+    numeric = "From", "To", "Standards", "Components", "RMSEC", "RMSECV"
+    rows = []
+    for a in calibration.analytes:
+        figures = *a.range, a.standards, a.components, a.rmsec, a.rmsecv
+        rows.append(((a.name, a.unit or "", *figures, _recipe(calibration, a)), None))
+    table(["Analyte", "Unit", *numeric, "Method"], rows, numeric)
     _remarks(calibration.notes, calibration.warnings)
     if calibration.error:
         say(f"FAILED: {calibration.error.detail}", "red")
@@ -82,6 +81,14 @@ def show_preview(preview: DatasetPreview) -> None:
     ]
     _samples_table(["Sample", "Role", "Group", "Dilution", *known], rows, ["Dilution", *known])
     _remarks(preview.notes, [])
+
+
+def _recipe(calibration: Calibration, analyte: AnalyteFigures) -> str:
+    """`auto` may choose differently for each analyte."""
+    steps = calibration.preprocessing if analyte.preprocessing is None else analyte.preprocessing
+    method = analyte.method or calibration.method
+    selection = getattr(method, "selection", None)
+    return ", ".join(each.name for each in (*(steps or []), selection, method) if each)
 
 
 def _state(version: Calibration | CalibrationItem) -> str:

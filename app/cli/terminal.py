@@ -14,7 +14,7 @@ def printable(text: str) -> str:
     """Spells out what a terminal would act on, or could not show."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    encoding = sys.stdout.encoding or "utf-8"
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a Windows service has no stdout
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
 

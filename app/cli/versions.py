@@ -19,8 +19,8 @@ class Action(StrEnum):
 
 @commands.command()
 def calibrations(
-    action: Annotated[Action, typer.Argument(metavar="[list|show|approve]")] = Action.LIST,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME_OR_ID]")] = None,
+    action: Annotated[Action, typer.Argument(metavar="list|show|approve")] = Action.LIST,
+    name: Annotated[str | None, typer.Argument(metavar="NAME_OR_ID")] = None,
     version: Annotated[int | None, typer.Option(help="Of the name, to show or approve.")] = None,
     reason: Annotated[str | None, typer.Option(help="For the audit trail of an approval.")] = None,
     state: Annotated[str | None, typer.Option(help="List draft, approved or retired ones.")] = None,

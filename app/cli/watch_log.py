@@ -44,6 +44,10 @@ class WatchLog:
         self._faults[file] = Exit.REFUSED
         self._problem("error", file, "REFUSED.", "red", error)
 
+    def missed(self, file: Path) -> None:
+        text = "It changed while it waited. If that was a new measurement, the one before is lost."
+        self._event("missed", file, text, "red", {})
+
     def waiting(self, subject: Path, why: AssaydError) -> None:
         is_key = exit_code(why) is Exit.KEY_REFUSED
         self._faults[subject] = Exit.KEY_REFUSED if is_key else Exit.TRY_LATER

@@ -1,6 +1,8 @@
 """The client against a real service."""
 
+import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -211,3 +213,16 @@ def test_the_feed_is_followed_from_a_cursor(assayd, client, calibration):
         assert [result.id for result in page.items] == [each["id"] for each in run["results"]]
 
     assert list(assayd.feed(page.next_cursor)) == []
+
+
+def test_the_manuals_example_works_as_written(client, monkeypatch):
+    page = Path(__file__).resolve().parents[2] / "docs" / "client.md"
+    (example,) = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    monkeypatch.setenv("ASSAYD_URL", url_of(client))
+    monkeypatch.setenv("ASSAYD_KEY", KEY)
+    names = {"spectra": NIR.values, "wavelengths": AXIS, "protein": NIR.concentrations[:, 0]}
+
+    exec(example, names)
+
+    found = [result.estimate for result in names["run"].results]
+    assert found == pytest.approx(NIR.concentrations[-3:, 0], abs=0.3)

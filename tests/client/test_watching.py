@@ -8,6 +8,8 @@ import sys
 import threading
 from contextlib import closing
 from datetime import datetime
+from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -38,17 +40,32 @@ class Bench:
     def write(self, name, number=0):
         (self.folder / name).write_bytes(scan(number)[0])
 
-    def once(self, fields=None, **folder):
+    def once(self, fields=None, settle=0, once=True, **folder):
         """The exit code of one round in this process, which like a restart remembers nothing."""
         log, watched = WatchLog(self.folder, False), Folder(self.folder, **folder)
         with closing(Connection(self.relay.url, self.key, 0)) as connection:
-            Watcher(connection, watched, self.calibration, fields or {}, log, 0).run(once=True)
+            Watcher(connection, watched, self.calibration, fields or {}, log, settle).run(once=once)
         return log.exit_code
 
-    def start(self, *options):
+    def play(self, monkeypatch, events, end):
+        """Watches with the default five seconds, on a clock that jumps to each event's second."""
+        clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+
+        def sleep(seconds):
+            clock.now += seconds
+            events.pop(clock.now, lambda: None)()
+            if clock.now >= end:
+                raise KeyboardInterrupt
+
+        clock.sleep = sleep
+        monkeypatch.setattr("app.client.watching.watcher.time", clock)
+        with pytest.raises(KeyboardInterrupt):
+            self.once(settle=5, once=False)
+
+    def start(self, *options, logs=None):
         words = "watch", self.folder, "-c", self.calibration, "--settle", 0.1, *options
         return Process(
-            [COMMAND, *words], self.scratch, ASSAYD_URL=self.relay.url, ASSAYD_KEY=self.key
+            [COMMAND, *words], logs or self.scratch, ASSAYD_URL=self.relay.url, ASSAYD_KEY=self.key
         )
 
     def outcome(self, name, kind="result"):
@@ -218,6 +235,50 @@ def test_a_file_that_changes_during_its_upload_is_predicted_as_it_ends_up(bench)
     assert (bench.found("s.csv"), len(bench.predictions())) == (true(1), 1)
 
 
+def test_a_writer_that_closes_the_file_between_growing_pauses_is_waited_for(bench, monkeypatch):
+    content, path = scan()[0], bench.folder / "s.csv"
+    ends = {1: 100, 5: 200, 12: -12, 25: None}
+    events = {at: lambda end=end: path.write_bytes(content[:end]) for at, end in ends.items()}
+
+    bench.play(monkeypatch, events, end=60)
+
+    assert (bench.found("s.csv"), len(bench.relay.posts("/datasets"))) == (true(0), 1)
+
+
+def test_an_outage_is_told_once_and_so_is_a_file_that_it_cost(bench, monkeypatch, capsys):
+    passing, bench.relay.rule = bench.relay.rule, lambda *_: problem(503, "database_unavailable")
+    events = {
+        1: lambda: bench.write("s.csv", 0),
+        100: lambda: bench.write("s.csv", 1),
+        200: lambda: setattr(bench.relay, "rule", passing),
+    }
+
+    bench.play(monkeypatch, events, end=220)
+
+    said = capsys.readouterr().out
+    assert (said.count("database_unavailable]"), said.count("is lost")) == (1, 1)
+    assert (bench.found("s.csv"), len(bench.predictions())) == (true(1), 1)
+    assert len(bench.relay.calls) < 25
+
+
+def test_a_locked_file_and_a_result_that_cannot_be_written_only_wait(bench, monkeypatch):
+    def read_bytes(path, real=Path.read_bytes):
+        if path.name == "locked.csv":
+            raise PermissionError(13, "Permission denied", str(path))
+        return real(path)
+
+    for name in ("locked.csv", "s.csv"):
+        bench.write(name)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "read_bytes", read_bytes)
+        (obstacle := bench.folder / ".assayd-partial").mkdir()
+        assert (bench.once(), len(bench.predictions())) == (4, 1)
+        obstacle.rmdir()
+
+    assert bench.once() == 0
+    assert set(bench.predictions()) == {bench.outcome(n)["id"] for n in ("locked.csv", "s.csv")}
+
+
 def test_what_a_newer_service_adds_reaches_the_result_file(bench, capsys):
     bench.write("s.csv")
     bench.relay.rule = from_a_newer_service(verdict="doubtful")
@@ -270,7 +331,7 @@ def test_a_watcher_that_is_killed_as_the_service_commits_posts_nothing_twice(ben
         watcher.stop(signal.SIGKILL)
         killed.set()
 
-    with bench.start("--once", "--json") as watcher:
+    with bench.start("--once", "--json", logs=bench.folder) as watcher:
         assert watcher.popen.wait() == 0
 
     assert [json.loads(line)["event"] for line in watcher.output.splitlines()] == 2 * ["result"]

@@ -24,8 +24,8 @@ class Stamp(NamedTuple):
     inode: int
 
 
-def stamp_of(path: Path) -> Stamp:
-    found = path.stat()
+def stamp_of(file: Path | int) -> Stamp:
+    found = os.stat(file)
     return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
 
 
@@ -39,10 +39,12 @@ class Folder:
     def scan(self) -> dict[Path, Stamp]:
         """Oldest first. Raises OSError while the folder is away."""
         found, earliest = {}, self.since.timestamp() * 1e9 if self.since else float("-inf")
+        logs = _own_logs()
         for path in self._files(self.path):
             # On Windows the listing's own sizes lag behind a writer, so each file is asked.
             with suppress(OSError):
-                if (stamp := stamp_of(path)).modified >= earliest:
+                stamp = stamp_of(path)
+                if stamp.modified >= earliest and stamp not in logs:
                     found[path] = stamp
         return dict(sorted(found.items(), key=lambda item: (item[1].modified, item[0].name)))
 
@@ -58,6 +60,15 @@ class Folder:
 
     def _is_wanted(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern.casefold()) for pattern in self.patterns or ["*"])
+
+
+def _own_logs() -> list[Stamp]:
+    """The watcher's output may have been sent to a file in the folder."""
+    stamps = []
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            stamps.append(stamp_of(descriptor))
+    return stamps
 
 
 def being_written(paths: Sequence[Path]) -> set[Path]:

@@ -26,6 +26,9 @@ class Listener(Protocol):
 
     def refused(self, file: Path, error: ServiceError) -> None: ...
 
+    def missed(self, file: Path) -> None:
+        """It was complete, and was overwritten before the service could take it."""
+
     def waiting(self, subject: Path, why: AssaydError) -> None:
         """Told once for each cause, of a file or of the whole folder."""
 
@@ -101,6 +104,8 @@ class Watcher:
         old, now = self._seen.get(file), time.monotonic()
         if old and old.stamp == stamp:
             return old
+        if old and self._delay.cause and now > old.since + old.quiet and self._is_open(file, old):
+            self._listener.missed(file)
         seen = _Seen(stamp, now, self._settle, None)
         with suppress(OSError):  # it is met again, and reported, when the file is posted
             seen.entry = self._ledger.read(file)
