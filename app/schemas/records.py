@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Generic, TypeVar
 
+from pydantic import ConfigDict, Field
+
 from app.schemas.base import Schema
 
 Item = TypeVar("Item")
@@ -14,7 +16,10 @@ class Record(Schema):
 
 
 class Page(Schema, Generic[Item]):
-    items: list[Item]
-    """Newest first."""
-    next_cursor: str | None
-    """Pass it as `cursor` for the next page; null on the last."""
+    # Looking for the docstrings of each `Page[...]` would add half a second to every start.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
+    items: list[Item] = Field(description="Newest first.")
+    next_cursor: str | None = Field(
+        description="Pass it as `cursor` for the next page; null on the last."
+    )
