@@ -1,10 +1,12 @@
 """The commands that run the service."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from app.cli.common import DataDir, plain_errors, settings_from
+from app.errors import CannotStart
 
 commands = typer.Typer()
 
@@ -45,3 +47,19 @@ def demo(port: Port = None) -> None:
         from app.demo.run import run_demo
 
         run_demo(settings.port)
+
+
+@commands.command()
+def examples(folder: Path) -> None:
+    """Write the simulated files of the manual's worked examples into a new folder."""
+    from app.demo.example_files import write_examples
+
+    with plain_errors():
+        try:
+            folder.mkdir(parents=True)
+        except OSError as error:
+            raise CannotStart(
+                "folder_unusable", f"Cannot make {folder}: {error.strerror}."
+            ) from None
+    write_examples(folder)
+    typer.echo(f"Wrote simulated spectra to {folder}")

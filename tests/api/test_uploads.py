@@ -1,9 +1,11 @@
 """Files through HTTP. What each format holds is tested with the readers."""
 
+import csv
+
 import pytest
 
 from tests.harness.calls import fitted, get, listed, refused, standards, unique, unknowns
-from tests.support.payloads import column, created, predict
+from tests.support.payloads import column, created, decompose, predict
 
 HINTS = {"axis_unit": "nm"}
 
@@ -118,3 +120,13 @@ def test_a_form_that_is_cut_off_is_refused(client):
         400,
         "malformed_form",
     )
+
+
+def test_profiles_export_as_csv(client):
+    found = decompose(client, unknowns(6, prefix="=", time=range(6)), method={"name": "pca", "components": 2})
+
+    head, *rows = csv.reader(client.get(f"/v1/decompositions/{found['id']}/profiles").text.splitlines())
+
+    profiles = found["profiles"]
+    assert (len(head), rows[1][:4]) == (6, ["sample", "'=1", "", "1.0"])
+    assert [float(row[5]) for row in rows] == profiles["scores"][1] + profiles["spectra"][1]

@@ -28,6 +28,10 @@ from app.schemas.resources import (
 from app.services import (
     decompositions,
 )
+from app.services import profiles
+from app.api.answers import download, read_with
+from app.api.dependencies import NO_QUERY
+from app.api.openapi import or_file
 
 router = APIRouter(prefix="/decompositions", tags=["decompositions"])
 
@@ -54,3 +58,14 @@ def list_decompositions(backend: Services, query: Annotated[StatusQuery, Query()
 async def read_decomposition(backend: Services, id: Id, query: ReadWait) -> Response:
     """One decomposition, with its profiles once it has succeeded."""
     return await answer_when_finished(backend, decompositions.read, id, query.wait)
+
+
+@router.get(
+    "/{id}/profiles",
+    response_class=Response,
+    responses=or_file("text/csv") | problems(404, 409),
+    dependencies=NO_QUERY,
+)
+def read_profiles(backend: Services, id: Id) -> Response:
+    """The scores and profiles as CSV, with a column for each component."""
+    return download(f"{id}.csv", [read_with(backend, profiles.as_csv, id)], "text/csv")
