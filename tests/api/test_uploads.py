@@ -123,9 +123,13 @@ def test_a_form_that_is_cut_off_is_refused(client):
 
 
 def test_profiles_export_as_csv(client):
-    found = decompose(client, unknowns(6, prefix="=", time=range(6)), method={"name": "pca", "components": 2})
+    found = decompose(
+        client, unknowns(6, prefix="=", time=range(6)), method={"name": "pca", "components": 2}
+    )
 
-    head, *rows = csv.reader(client.get(f"/v1/decompositions/{found['id']}/profiles").text.splitlines())
+    head, *rows = csv.reader(
+        client.get(f"/v1/decompositions/{found['id']}/profiles").text.splitlines()
+    )
 
     profiles = found["profiles"]
     assert (len(head), rows[1][:4]) == (6, ["sample", "'=1", "", "1.0"])

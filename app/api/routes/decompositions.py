@@ -7,8 +7,11 @@ from app.api.answers import (
     answer,
     answer_submission,
     answer_when_finished,
+    download,
+    read_with,
 )
 from app.api.dependencies import (
+    NO_QUERY,
     Body,
     Change,
     Id,
@@ -16,7 +19,7 @@ from app.api.dependencies import (
     Services,
     SubmitWait,
 )
-from app.api.openapi import problems, submission
+from app.api.openapi import or_file, problems, submission
 from app.schemas.queries import (
     StatusQuery,
 )
@@ -27,11 +30,8 @@ from app.schemas.resources import (
 )
 from app.services import (
     decompositions,
+    profiles,
 )
-from app.services import profiles
-from app.api.answers import download, read_with
-from app.api.dependencies import NO_QUERY
-from app.api.openapi import or_file
 
 router = APIRouter(prefix="/decompositions", tags=["decompositions"])
 
