@@ -47,7 +47,7 @@ def _lone_unknown() -> Row:
             standards = eems(*grid, values[:7], drawn.concentrations[:7, :3], "abc")
             path = f"/v1/calibrations/{calibrate(server.client, standards)['id']}/predictions"
             ours = min(
-                timed_post(server, path, {"spectra": eems(*grid, values[7:])})[0] for _ in range(3)
+                timed_post(server, path, {"spectra": eems(*grid, values[7:])})[0] for _ in range(10)
             )
             residual = parafac(values, 4).residual_sum_of_squares
             times.append((ours, tensorly_time(values, 4, residual)[0]))

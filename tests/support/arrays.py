@@ -162,6 +162,14 @@ def has_one_peak(profile):
     return bool(min(profile) >= 0 and (rises >= -slack).all() and (falls <= slack).all())
 
 
+def planted(seed, shape=(8, 12, 15), components=3, noise=0.01):
+    """Random factors, and their noisy values."""
+    rng = np.random.default_rng(seed)
+    scores, *profiles = (rng.random((size, components)) ** 2 for size in shape)
+    truth = Factors(scores, profiles)
+    return truth, truth.reconstruct() + noise * rng.normal(size=shape)
+
+
 def planted_tucker(seed, shape, sizes, noise=0.01):
     """Values of about unit size, from a random core."""
     rng = np.random.default_rng(seed)

@@ -2,9 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tensorly import cp_to_tensor
-from tensorly.decomposition import non_negative_parafac_hals
-from tensorly.decomposition import parafac as tensorly_parafac
 
 from app.solvers.multiway.complete_equations import CompleteEquations
 from app.solvers.multiway.diagnostics import core_consistency
@@ -12,15 +9,7 @@ from app.solvers.multiway.misfit import measure_misfit
 from app.solvers.multiway.normal_equations import NormalEquations
 from app.solvers.multiway.objective import UNCONSTRAINED, Point, observe
 from app.solvers.multiway.parafac import parafac
-from app.solvers.multiway.trilinear import Factors
-from tests.support.arrays import LAYOUTS, array_assay, planted_tucker, worst_match
-
-
-def planted(seed, shape, components=3, noise=0.01):
-    rng = np.random.default_rng(seed)
-    scores, *profiles = (rng.random((size, components)) ** 2 for size in shape)
-    truth = Factors(scores, profiles)
-    return truth, truth.reconstruct() + noise * rng.normal(size=shape)
+from tests.support.arrays import LAYOUTS, array_assay, planted, planted_tucker, worst_match
 
 
 @given(
@@ -38,28 +27,11 @@ def test_exact_arrays_are_recovered_whatever_their_ways(samples, ways, seed):
     np.testing.assert_allclose(fit.factors.reconstruct(), values, atol=1e-5 * values.max())
 
 
-@pytest.mark.parametrize(("hidden", "holes"), [(0, 0), (0.2, 0), (0.1, 0.2)])
-def test_four_ways_reach_tensorlys_minimum(hidden, holes):
-    _, values = planted(3, (5, 7, 9, 8))
-    rng = np.random.default_rng(0)
-    observed = (rng.random(values.shape) >= holes) & (rng.random((7, 9, 1)) >= hidden)
-    theirs = tensorly_parafac(
-        values * observed, 3, mask=observed, init="random", n_iter_max=300, tol=None, random_state=0
-    )
-    fit = parafac(np.where(observed, values, np.nan), 3, tolerance=1e-9)
-    for model in (cp_to_tensor(theirs), fit.factors.reconstruct()):
-        squares = ((values - model)[observed] ** 2).sum()
-        assert fit.residual_sum_of_squares == pytest.approx(squares, rel=1e-4)
-
-
-def test_nonnegative_four_ways_reach_tensorlys_minimum():
-    _, values = planted(5, (5, 7, 9, 8), noise=0.05)
-    theirs = non_negative_parafac_hals(values, 3, n_iter_max=150, tol=1e-13, random_state=0)
-    fit = parafac(values, 3, nonnegative=True)
-    assert np.concatenate([fit.factors.scores, *fit.factors.profiles]).min() == 0
-    assert fit.residual_sum_of_squares == pytest.approx(
-        ((values - cp_to_tensor(theirs)) ** 2).sum(), rel=1e-5
-    )
+def test_a_poor_filling_of_hidden_lines_does_not_mislead_every_start():
+    truth, values = planted(36, (5, 7, 9, 8))
+    values[:, np.random.default_rng(0).random((7, 9)) < 0.2] = np.nan
+    least = np.nansum((values - truth.reconstruct()) ** 2)
+    assert parafac(values, 3).residual_sum_of_squares < least
 
 
 @pytest.mark.parametrize("shape", [(4, 6, 5), (4, 6, 9, 5), (3, 4, 3, 6, 5)])

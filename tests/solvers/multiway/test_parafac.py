@@ -12,14 +12,8 @@ from app.solvers.multiway.parafac import parafac
 from app.solvers.multiway.trilinear import Factors, unit_columns
 from app.solvers.simulation import swanrf_paper
 from tests.support import public_data
+from tests.support.arrays import planted
 from tests.support.assays import humic_like, worst_congruence
-
-
-def planted(seed, shape=(8, 12, 15), components=3, noise=0.01):
-    rng = np.random.default_rng(seed)
-    scores, *profiles = (rng.random((size, components)) ** 2 for size in shape)
-    truth = Factors(scores, profiles)
-    return truth, truth.reconstruct() + noise * rng.normal(size=shape)
 
 
 def worst(fit, first, second):
@@ -50,11 +44,14 @@ def test_exact_data_are_recovered_in_any_unit_and_left_alone(seed, power, transp
     assert worst(fit, *truth.profiles) > 0.99999
 
 
+@pytest.mark.parametrize("shape", [(8, 12, 15), (5, 7, 9, 8)])
 @pytest.mark.parametrize("holes", [0, 0.05, 0.4])
-def test_masked_fit_reaches_tensorlys_minimum(holes):
-    _, values = planted(3)
+def test_masked_fit_reaches_tensorlys_minimum(shape, holes):
+    _, values = planted(3, shape)
     rng = np.random.default_rng(0)
-    observed = (rng.random(values.shape) >= holes) & (rng.random(values.shape[1:]) > 0.15)
+    # On four ways, whole lines are hidden.
+    hidden_shape = (*shape[1:3], *[1] * (len(shape) - 3))
+    observed = (rng.random(shape) >= holes) & (rng.random(hidden_shape) > 0.15)
     theirs = tensorly_parafac(
         values * observed, 3, mask=observed, init="random", n_iter_max=600, tol=None, random_state=0
     )
@@ -64,8 +61,9 @@ def test_masked_fit_reaches_tensorlys_minimum(holes):
         assert fit.residual_sum_of_squares == pytest.approx(squares, rel=1e-4)
 
 
-def test_nonnegative_fit_reaches_tensorlys_minimum_with_constraints_active():
-    _, values = planted(5, noise=0.05)
+@pytest.mark.parametrize("shape", [(8, 12, 15), (5, 7, 9, 8)])
+def test_nonnegative_fit_reaches_tensorlys_minimum_with_constraints_active(shape):
+    _, values = planted(5, shape, noise=0.05)
     theirs = non_negative_parafac_hals(values, 3, n_iter_max=300, tol=1e-13, random_state=0)
     fit = parafac(values, 3, nonnegative=True)
     ways = np.concatenate([fit.factors.scores, *fit.factors.profiles])
