@@ -23,7 +23,7 @@ from tests.support import payloads
 _SCRIPT = """import sys, httpx
 url, key, path = sys.argv[1:]
 files, headers = {"files": open(path, "rb")}, {"Authorization": f"Bearer {key}"}
-print(httpx.post(url, files=files, headers=headers).raise_for_status().text)"""
+print(httpx.post(url, files=files, headers=headers, timeout=600).raise_for_status().text)"""
 _WATCHED = 200
 
 

@@ -18,7 +18,7 @@ def watch(
     folder: Annotated[Path, typer.Argument(help="Where the instrument writes.")],
     calibration: remote.CalibrationName,
     pattern: Annotated[
-        list[str] | None, typer.Option(help="Only files such as '*.csv'. May be repeated.")
+        list[str] | None, typer.Option(help="As in --pattern=*.csv. May be repeated.")
     ] = None,
     recursive: Annotated[bool, typer.Option("--recursive", help="Its subfolders too.")] = False,
     since: Annotated[
