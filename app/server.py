@@ -13,10 +13,12 @@ import uvicorn
 from threadpoolctl import threadpool_limits
 
 from app.api.factory import create_app
+from app.console.mounting import with_console
 from app.errors import CannotStart
 from app.logs import start_logging
 from app.services.backend import Backend, open_backend
 from app.services.keys import set_up_administrator
+from app.services.plots import Studio, open_studio
 from app.settings import Settings
 
 _SECONDS_TO_FINISH_REQUESTS = 10
@@ -26,11 +28,15 @@ _SECONDS_TO_CLOSE = 8
 def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
     """Serves until it is told to stop. `on_ready` gets the address."""
     _prepare_process(settings)
-    with _listen(settings) as listener, open_backend(settings) as backend:
+    with (
+        _listen(settings) as listener,
+        open_backend(settings) as backend,
+        open_studio(backend.engine) as studio,
+    ):
         configured = settings.admin_key.get_secret_value() if settings.admin_key else None
         if key := set_up_administrator(backend.engine, configured):
             print(f"The administrator's key, shown only this once: {key}", flush=True)
-        server = _Server(backend)
+        server = _Server(backend, studio)
         on_ready(_address(listener))
         server.run([listener])
 
@@ -46,11 +52,11 @@ def work(settings: Settings, on_ready: Callable[[], None]) -> None:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, studio: Studio) -> None:
         self._backend = backend
         super().__init__(
             uvicorn.Config(
-                create_app(backend),
+                with_console(create_app(backend, studio)),
                 log_config=None,
                 access_log=False,
                 timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,

@@ -16,11 +16,13 @@ from app.api.routes import (
     deliveries,
     jobs,
     keys,
+    plots,
     predictions,
     results,
     validations,
 )
 from app.services.backend import Backend
+from app.services.plots import Studio
 from app.version import VERSION
 
 _RESOURCES = (
@@ -31,6 +33,7 @@ _RESOURCES = (
     validations,
     datasets,
     decompositions,
+    plots,
     jobs,
     deliveries,
     keys,
@@ -39,7 +42,7 @@ _RESOURCES = (
 )
 
 
-def create_app(backend: Backend) -> FastAPI:
+def create_app(backend: Backend, studio: Studio) -> FastAPI:
     app = Documented(
         title="assayd",
         version=VERSION,
@@ -47,9 +50,10 @@ def create_app(backend: Backend) -> FastAPI:
         license_info={"name": "MIT", "identifier": "MIT"},
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
+        docs_url=None,  # the console serves it, with nothing from another host
         redoc_url=None,
     )
-    app.state.backend = backend
+    app.state.backend, app.state.studio = backend, studio
     app.add_middleware(Observed)
     answer_errors_as_problems(app)
     app.include_router(about.public)

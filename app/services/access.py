@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from app.errors import Forbidden
 from app.schemas.keys import KeyRole
+from app.schemas.plots import Plotted
 
 _EVERYONE = {"list_results", "read_result"}
 _INSTRUMENT = {
@@ -51,10 +52,16 @@ _ANALYST = {
     "retire_calibration",
     "supersede_prediction",
 }
+_VIEWER = {
+    *(f"list_{kind}_plots" for kind in get_args(Plotted)),
+    *(f"read_{kind}_plot" for kind in get_args(Plotted)),
+    "read_calibration_report",
+    "read_prediction_report",
+}
 _OPERATIONS: dict[KeyRole, set[str]] = {
     "instrument": _EVERYONE | _INSTRUMENT,
     "lims_reader": _EVERYONE | _READER,
-    "analyst": _EVERYONE | _INSTRUMENT | _READER | _ANALYST,
+    "analyst": _EVERYONE | _INSTRUMENT | _READER | _ANALYST | _VIEWER,
 }
 
 

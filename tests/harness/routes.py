@@ -6,6 +6,8 @@ from functools import cache
 
 from tests.harness.calls import get
 
+_PLOTS = {"read_validation_plot": "predicted", "read_decomposition_plot": "profiles"}
+
 
 @dataclass(frozen=True)
 class Route:
@@ -23,7 +25,9 @@ class Route:
         return content.get("application/json", {}).get("example")
 
     def url(self, value):
-        return re.sub(r"\{\w+\}", value, self.path.replace("{number}", "1"))
+        plot = _PLOTS.get(self.name, "spectra")
+        path = self.path.replace("{number}", "1").replace("{plot}", plot)
+        return re.sub(r"\{\w+\}", value, path)
 
     def call(self, client, value, **params):
         required = (
