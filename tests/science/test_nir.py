@@ -200,3 +200,13 @@ def test_normalising_an_eem_is_refused_as_it_removes_the_concentration(client):
     )
     response = post_calibration(client, standards, preprocessing=[{"name": "snv"}])
     assert response.json()["code"] == "step_method_mismatch"
+
+
+def test_the_final_model_is_one_that_the_folds_tried(client):
+    """On corn starch, all the standards together favour a preprocessing that no fold does."""
+    corn = public_data.load("nir_corn")
+    spectra = one_way(corn["axis"], corn["X"], corn["Y"][:, 3], ["starch"])
+
+    (starch,) = calibrate(client, spectra)["analytes"]
+
+    assert starch["rmsec"] < starch["rmsecv"] < 0.06

@@ -48,9 +48,10 @@ class AnalyteFit:
 def finish(training: TrainingSet, assessed: Assessed, board: list[Contender]) -> AnalyteFit:
     references, learnt, held_out = training.references, assessed.learnt, assessed.held_out
     error = float(root_mean_squares(held_out - references))
-    model = _model(training, assessed, error)
-    fitted = model.value_of(assessed.prepared.spectra[: len(references)])
+    fitted = learnt.predict(assessed.prepared.spectra[: len(references)])
     rmsec = float(root_mean_squares(fitted - references))
+    # The last selection may be less lucky than the folds', and no model beats its own fit.
+    model = _model(training, assessed, max(error, rmsec))
     components = model.latent.components
     curve, axis, selected = assessed.errors_by_components, assessed.prepared.axis, learnt.selected
     figures = AnalyteFigures(

@@ -62,6 +62,11 @@ class _Screening:
         lowest = int(self.errors[:, fold].argmin())
         return lowest if self.errors[lowest, fold] < _GAIN * self.errors[0, fold] else 0
 
+    def usual_option(self, candidate: Candidate) -> int:
+        """For the final model, which must be one that the folds have tried."""
+        chosen = [self.option(candidate, fold) for fold in range(self.errors.shape[1])]
+        return int(np.bincount(chosen).argmax())
+
 
 def _screen(training: TrainingSet, options: Sequence[Steps], progress: Progress) -> _Screening:
     outer, references = training.costly_folds, training.references
@@ -130,7 +135,7 @@ def _search(
         Contender(
             analyte=training.analyte,
             method=candidate.method,
-            preprocessing=screening.options[screening.option(candidate, folds)],
+            preprocessing=screening.options[screening.usual_option(candidate)],
             searches_preprocessing=candidate.preprocessing is None,
             rmsecv=float(root_mean_squares(own[~np.isnan(own)])),
             finished=at in running,
@@ -139,6 +144,6 @@ def _search(
         for at, (candidate, own) in enumerate(zip(field, errors, strict=True))
     ]
     board.sort(key=lambda each: (not each.finished, each.rmsecv))
-    option = screening.option(field[winner], folds)
+    option = screening.usual_option(field[winner])
     learnt = without(folds, field[winner].method, option)
     return Assessed(screening.options[option], prepared(option)[0], learnt, held_out, folds), board
