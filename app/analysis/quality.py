@@ -1,6 +1,7 @@
 """Checking a run's control samples against its calibration's rules."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from app.analysis.model import Model
 from app.analysis.prediction import predict
@@ -31,7 +32,8 @@ def predict_run(
         if result.sample_id in controls
         for check in _checks(controls[result.sample_id], result, run)
     ]
-    checks += _without_known_values(controls, model)
+    analytes = {analyte.name for analyte in model.analytes}
+    checks += filter(None, (_unchecked(sample, analytes) for sample in controls.values()))
     failed = [check for check in checks if not check.passed]
     return report.model_copy(
         update={
@@ -72,22 +74,29 @@ def _recovers(result: Quantity, window: tuple[float, float]) -> tuple[bool, str]
 def _is_blank(result: Quantity, limit: float | None) -> tuple[bool, str]:
     if result.verdict == "rejected" or result.estimate is None or result.interval is None:
         return False, "The blank's result was rejected."
-    # Without any limit, a blank must at least be indistinguishable from zero.
-    limit = limit or result.loq or result.estimate - result.interval[0]
+    if (limit := limit or result.loq) is None:
+        passed = result.interval[0] <= 0 <= result.interval[1]
+        where = "within" if passed else "beyond"
+        return passed, f"The blank holds {result.estimate:.3g}, {where} its uncertainty of zero."
     passed = result.estimate <= limit
     where = "within" if passed else "above"
     return passed, f"The blank holds {result.estimate:.3g}, {where} the limit of {limit:.3g}."
 
 
-def _without_known_values(controls: dict[str, SampleInfo], model: Model) -> Iterator[QcCheck]:
-    """A misspelt analyte must not let a control pass unchecked."""
-    for sample in controls.values():
-        known = sample.concentrations | (sample.spike.added if sample.spike else {})
-        if sample.role == "qc" and all(known.get(each.name) is None for each in model.analytes):
-            message = "The QC sample has no known value for any analyte of the calibration."
-            yield QcCheck(
-                kind="qc", sample_id=sample.id, analyte=None, passed=False, message=message
-            )
+def _unchecked(sample: SampleInfo, analytes: set[str]) -> QcCheck | None:
+    """A misspelt analyte must not let a control pass. Names for other calibrations may."""
+    if not (sample.spike or sample.role == "qc"):
+        return None
+    given = sample.spike.added if sample.spike else sample.concentrations
+    named = {name for name, value in given.items() if value is not None}
+    strange, left_out = sorted(named - analytes), sorted(analytes - named)
+    if named & analytes and not (strange and left_out):
+        return None
+    message = f"It has no known amount of '{left_out[0]}'" + (
+        f", and '{strange[0]}' is not an analyte of the calibration." if strange else "."
+    )
+    kind: Literal["spike", "qc"] = "spike" if sample.spike else "qc"
+    return QcCheck(kind=kind, sample_id=sample.id, analyte=None, passed=False, message=message)
 
 
 def _marked(results: list[Quantity], failed: list[QcCheck]) -> list[Quantity]:

@@ -7,6 +7,9 @@ import sqlalchemy as sa
 
 from app.db.tables import audit, now
 
+SERVICE = "assayd"
+"""The actor of what nobody asked for."""
+
 _INSERT = audit.insert()
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSPortableJSONSerializer
@@ -18,11 +19,9 @@ from app.jobs.slots import Interrupted, Slots
 from app.jobs.upkeep import Upkeep
 from app.jobs.watcher import JobWatcher
 from app.lims import courier
+from app.lims.outbox import Turn
 from app.settings import Settings
 
-# Only work from other processes waits for a poll.
-_POLL_SECONDS = {names.PREDICTIONS: 0.2, names.JOBS: 0.5, names.DELIVERIES: 1.0}
-_DELIVERIES_AT_ONCE = 8
 # DBOS frees a slot just after the workflow returns, and does not itself look for the next job.
 _SECONDS_TO_FREE_A_SLOT = 0.01
 _WORTH_RETRYING = (ChildDied, *UNAVAILABLE)
@@ -65,9 +64,12 @@ def running_jobs(
 
 
 def _register_queues(queue: JobQueue, workers: int) -> None:
-    for name, seconds in _POLL_SECONDS.items():
-        at_once = _DELIVERIES_AT_ONCE if name == names.DELIVERIES else workers
-        queue.client.register_queue(name, worker_concurrency=at_once, polling_interval_sec=seconds)
+    register = queue.client.register_queue
+    # Only work from other processes waits for a poll.
+    register(names.PREDICTIONS, worker_concurrency=workers, polling_interval_sec=0.2)
+    register(names.JOBS, worker_concurrency=workers, polling_interval_sec=0.5)
+    # A partition is a destination, so one that hangs holds up no other.
+    register(names.DELIVERIES, partition_worker_concurrency=2, polling_interval_sec=1)
 
 
 def _launch(engine: sa.Engine, executor_id: str) -> None:
@@ -99,8 +101,8 @@ def _define_workflows(runner: Runner, slots: Slots) -> None:
             raise
 
     @_retried_step(name="send")
-    def send(delivery_id: str, resends: int, tries: int) -> None:
-        courier.attempt(runner.engine, runner.queue, delivery_id, resends, tries)
+    def send(turn: list[Any]) -> None:
+        courier.attempt(runner.engine, runner.queue, Turn(*turn))
 
     @DBOS.workflow(name=names.RUN_JOB, max_recovery_attempts=None)
     def run_job(job_id: str, queue_name: str) -> None:
@@ -108,8 +110,8 @@ def _define_workflows(runner: Runner, slots: Slots) -> None:
         look_for_more(queue_name)
 
     @DBOS.workflow(name=names.DELIVER, max_recovery_attempts=None)
-    def deliver(delivery_id: str, resends: int, tries: int) -> None:
-        send(delivery_id, resends, tries)
+    def deliver(turn: list[Any]) -> None:
+        send(turn)
         look_for_more(names.DELIVERIES)
 
     def look_for_more(queue_name: str) -> None:

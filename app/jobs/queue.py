@@ -5,6 +5,8 @@ import threading
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 
+from app.lims.outbox import Turn
+
 APPLICATION = "assayd"
 # DBOS strands queued and running work when one of these changes.
 PREDICTIONS, JOBS, DELIVERIES = "predictions", "jobs", "deliveries"
@@ -17,8 +19,8 @@ def queue_for(kind: str) -> str:
     return PREDICTIONS if kind == "prediction" else JOBS
 
 
-def delivery_workflow_id(delivery_id: str, resends: int, tries: int) -> str:
-    return f"{delivery_id}.{resends}.{tries}"
+def delivery_workflow_id(turn: Turn) -> str:
+    return f"{turn.id}.{turn.resends}.{turn.tries}"
 
 
 class _Unannounced(threading.local):
@@ -46,17 +48,17 @@ class JobQueue:
         )
         self._add(connection, options, job_id, options["queue_name"])
 
-    def schedule_delivery(
-        self, connection: sa.Connection, delivery_id: str, resends: int, tries: int, delay: float
-    ) -> None:
+    def schedule_delivery(self, connection: sa.Connection, turn: Turn, delay: float = 0) -> None:
         """Each attempt is a workflow of its own, so that a wait of hours holds no thread."""
-        workflow_id = delivery_workflow_id(delivery_id, resends, tries)
         options = EnqueueOptions(
-            queue_name=DELIVERIES, workflow_name=DELIVER, workflow_id=workflow_id
+            queue_name=DELIVERIES,
+            queue_partition_key=turn.destination_id,
+            workflow_name=DELIVER,
+            workflow_id=delivery_workflow_id(turn),
         )
         if delay > 0:
             options["delay_seconds"] = delay
-        self._add(connection, options, delivery_id, resends, tries)
+        self._add(connection, options, list(turn))
 
     def wake(self) -> None:
         """Spares what this thread has committed the wait for the next poll."""

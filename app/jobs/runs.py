@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from app.db import audit
-from app.db.engine import take_turn
 from app.db.tables import now, results
 from app.jobs.queue import JobQueue
 from app.lims import outbox
+from app.lims.succession import superseded_by
 from app.schemas.identifiers import new_id
 from app.schemas.prediction_reports import PredictionReport
 from app.schemas.resources import (
@@ -18,7 +18,6 @@ from app.schemas.resources import (
     Result,
     RunDelivery,
     Standing,
-    Superseded,
 )
 from app.schemas.runs import Rerun
 from app.schemas.samples import SampleInfo
@@ -76,12 +75,10 @@ def store_results(
             "calibration": vars(calibration),
             "failed": failed,
         }
-        audit.record(connection, "assayd", "run.held", run.prediction_id, failed=failed)
+        audit.record(connection, audit.SERVICE, "run.held", run.prediction_id, failed=failed)
         outbox.announce(connection, queue, "run.held", calibration.name, event)
     elif delivery == "deliverable":
-        outbox.publish(
-            connection, queue, calibration.name, run.prediction_id, [r.id for r in stored]
-        )
+        outbox.publish(connection, queue, stored)
     return stored
 
 
@@ -92,7 +89,7 @@ def _results(
         sample.id: {name: getattr(sample, name) for name in Provenance.model_fields}
         for sample in run.samples
     }
-    earlier = _superseded(connection, run.rerun) if run.rerun else {}
+    earlier = superseded_by(connection, run.rerun) if run.rerun else {}
     shared = vars(run.use) | {"prediction_id": run.prediction_id, "created_at": now(), "held": held}
     return [
         Result(
@@ -104,15 +101,3 @@ def _results(
         )
         for quantity in report.results
     ]
-
-
-def _superseded(connection: sa.Connection, rerun: Rerun) -> dict[tuple[str, str], Superseded]:
-    """By sample and analyte: the earlier run's result, or the last that has taken its place."""
-    take_turn(connection, "superseding")
-    columns = results.c["id", "sample_id", "analyte", "position"]
-    chain = sa.select(*columns).filter_by(prediction_id=rerun.prediction_id).cte(recursive=True)
-    chain = chain.union_all(sa.select(*columns).join(chain, results.c.supersedes == chain.c.id))
-    return {
-        (row.sample_id, row.analyte): Superseded(result_id=row.id, reason=rerun.reason)
-        for row in connection.execute(sa.select(chain).order_by(chain.c.position))
-    }

@@ -15,6 +15,7 @@ from app.db.engine import transaction
 from app.db.tables import deliveries, jobs, now
 from app.jobs.liveness import Presence, is_silent, live_workers
 from app.jobs.queue import DELIVERIES, JOBS, PREDICTIONS, JobQueue, delivery_workflow_id
+from app.lims.outbox import TURN, Turn
 from app.schemas.tasks import UNFINISHED
 
 _BEATS_PER_TAKEOVER = 6
@@ -97,7 +98,7 @@ class Upkeep:
     def _reconcile(self) -> None:
         """Work that ends meanwhile is enqueued for nothing, and then skipped."""
         unfinished = sa.select(*jobs.c["id", "kind"]).where(jobs.c.status.in_(UNFINISHED))
-        pending = sa.select(*deliveries.c["id", "resends", "tries", "next_attempt_at"])
+        pending = sa.select(deliveries.c.next_attempt_at, *TURN)
         with self._engine.connect() as connection:
             waiting_jobs = connection.execute(unfinished.order_by(jobs.c.position)).all()
             waiting_deliveries = connection.execute(pending.filter_by(status="pending")).all()
@@ -109,10 +110,9 @@ class Upkeep:
             for job_id, kind in waiting_jobs:
                 if job_id not in known:
                     self._queue.enqueue(connection, job_id, kind)
-            for delivery_id, resends, tries, due in waiting_deliveries:
-                if delivery_workflow_id(delivery_id, resends, tries) not in known:
-                    delay = (due - now()).total_seconds()
-                    self._queue.schedule_delivery(connection, delivery_id, resends, tries, delay)
+            for due, *columns in waiting_deliveries:
+                if delivery_workflow_id(turn := Turn(*columns)) not in known:
+                    self._queue.schedule_delivery(connection, turn, (due - now()).total_seconds())
         self._queue.wake()
 
     def _workflows(self, **filters: Any) -> list[WorkflowStatus]:

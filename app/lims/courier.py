@@ -13,23 +13,14 @@ from app.db import audit
 from app.db.engine import transaction
 from app.db.tables import deliveries, destinations, now, results
 from app.lims import flat_csv, folders, senaite, webhooks
-from app.lims.messages import sort_out
-from app.lims.outbox import Scheduler, settings_of
+from app.lims.messages import Sorted, sort_out
+from app.lims.outbox import TURN, Scheduler, Turn, settings_of
 from app.lims.sending import Sent
 from app.lims.standing import results_where
 from app.schemas.deliveries import Attempt, CsvLayout, DeliveryLog, Webhook
 from app.schemas.resources import Result
 
-_MINUTE, _HOUR = 60, 3600
-_WAITS = (
-    1,
-    5,
-    30,
-    2 * _MINUTE,
-    10 * _MINUTE,
-    30 * _MINUTE,
-    *(h * _HOUR for h in (2, 5, 10, 14, 20, 24)),
-)
+_WAITS = (1, 5, 30, 120, 600, 1800, *(3600 * hours for hours in (2, 5, 10, 14, 20, 24)))
 _IDS_PER_QUERY = 1000
 _DUE = sa.select(
     deliveries, *destinations.c["secret", "removed_at"], destinations.c.document.label("settings")
@@ -38,28 +29,23 @@ _DUE = sa.select(
 _log = logging.getLogger(__name__)
 
 
-def attempt(
-    engine: sa.Engine, scheduler: Scheduler, delivery_id: str, resends: int, tries: int
-) -> None:
+def attempt(engine: sa.Engine, scheduler: Scheduler, turn: Turn) -> None:
     """Does nothing if that attempt has been logged already, or a resend has overtaken it."""
-    columns = deliveries.c
-    this = (columns.id == delivery_id) & (columns.resends == resends) & (columns.tries == tries)
+    this = [column == value for column, value in zip(TURN, turn, strict=True)]
     with engine.connect() as connection:
-        if (row := connection.execute(_DUE.where(this)).first()) is None:
+        if (row := connection.execute(_DUE.where(*this)).first()) is None:
             return
         log = DeliveryLog.model_validate_json(row.document)
         stored = _results(connection, log.data.get("result_ids", []))
-    settings = settings_of(row.settings)
-    outgoing = sort_out(stored, settings)
-    stopped = "removed" if row.removed_at else "paused" if settings.paused else None
-    sent = (
-        Sent(False, f"The destination is {stopped}.")
-        if stopped
-        else _send(row, log, outgoing.to_send)
-    )
+    try:
+        outgoing = sort_out(stored, settings_of(row.settings))
+        sent = _send(row, log, outgoing.to_send)
+    except Exception as error:  # or it would wait for ever, and show as no failure
+        _log.exception("Delivery met a fault", extra={"delivery_id": turn.id})
+        outgoing, sent = Sorted([], []), Sent(False, f"An unexpected {type(error).__name__}.")
     if not sent.succeeded:
-        _log.warning("Delivery failed: %s", sent.outcome, extra={"delivery_id": delivery_id})
-    wait = None if stopped else _wait(sent, tries)
+        _log.warning("Delivery failed: %s", sent.outcome, extra={"delivery_id": turn.id})
+    wait = _wait(sent, turn.tries)
     logged = DeliveryLog(
         data=log.data,
         attempts=[*log.attempts, Attempt(at=now(), succeeded=sent.succeeded, outcome=sent.outcome)],
@@ -67,15 +53,15 @@ def attempt(
     )
     changes = {
         "status": "delivered" if sent.succeeded else "failed" if wait is None else "pending",
-        "tries": tries + 1,
+        "tries": turn.tries + 1,
         "next_attempt_at": None if wait is None else now() + timedelta(seconds=wait),
         "held_back_count": len(outgoing.held_back),
         "document": logged.model_dump_json(),
     }
     with transaction(engine) as connection:
-        if connection.execute(deliveries.update().where(this), changes).rowcount and wait:
-            scheduler.schedule_delivery(connection, delivery_id, resends, tries + 1, wait)
-        if sent.gone:
+        if connection.execute(deliveries.update().where(*this), changes).rowcount and wait:
+            scheduler.schedule_delivery(connection, turn._replace(tries=turn.tries + 1), wait)
+        if sent.gone and not (row.removed_at or settings_of(row.settings).paused):
             _pause(connection, row)
 
 
@@ -87,12 +73,16 @@ def _results(connection: sa.Connection, ids: Any) -> list[Result]:
 
 
 def _send(row: sa.Row[Any], log: DeliveryLog, outgoing: list[Result]) -> Sent:
-    target, data = settings_of(row.settings).target, dict[str, Any](log.data)
+    settings, data = settings_of(row.settings), dict[str, Any](log.data)
+    if row.removed_at or settings.paused:
+        return Sent(
+            False, f"The destination is {'removed' if row.removed_at else 'paused'}.", gone=True
+        )
     if data.pop("result_ids", None):
         if not outgoing:
-            return Sent(True, "Nothing was sent, as every result was held back.")
+            return Sent(True, "Nothing was sent, as every result was held back or superseded.")
         data["results"] = outgoing
-    if isinstance(target, Webhook):
+    if isinstance(target := settings.target, Webhook):
         body = to_json({"type": row.event, "timestamp": row.created_at, "data": data})
         return webhooks.post(str(target.url), row.secret, row.id, body)
     layout = target.layout
@@ -102,7 +92,8 @@ def _send(row: sa.Row[Any], log: DeliveryLog, outgoing: list[Result]) -> Sent:
         else senaite.as_csv(outgoing)
     )
     # An importer remembers names, so a resend needs a new one and a repeated attempt must not.
-    name = f"assayd-{row.created_at:%Y%m%dT%H%M%SZ}-{row.id}-{row.resends}.csv"
+    copy = sum(each.succeeded for each in log.attempts)
+    name = f"assayd-{row.created_at:%Y%m%dT%H%M%SZ}-{row.id}-{copy}.csv"
     return folders.drop(Path(target.path), name, text)
 
 
@@ -117,4 +108,4 @@ def _pause(connection: sa.Connection, row: sa.Row[Any]) -> None:
     unchanged = destinations.c.id == row.destination_id, destinations.c.document == row.settings
     if connection.execute(destinations.update().where(*unchanged), {"document": paused}).rowcount:
         reason = "The receiver answered 410 Gone."
-        audit.record(connection, "assayd", "destination.paused", row.destination_id, reason)
+        audit.record(connection, audit.SERVICE, "destination.paused", row.destination_id, reason)

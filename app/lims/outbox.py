@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import sqlalchemy as sa
 
+from app.db.engine import take_turn
 from app.db.tables import deliveries, destinations, now
 from app.lims import feed
 from app.schemas.deliveries import DeliveryLog, DestinationSettings, Event, Webhook
 from app.schemas.identifiers import new_id
+from app.schemas.resources import Result
 
 _RESULTS_PER_MESSAGE = 15  # about the 20 kB that receivers are advised to expect
 _DESTINATIONS = sa.select(*destinations.c["id", "document"]).where(
@@ -17,26 +19,37 @@ _DESTINATIONS = sa.select(*destinations.c["id", "document"]).where(
 )
 
 
+class Turn(NamedTuple):
+    """One attempt at a delivery, by the columns of its row."""
+
+    id: str
+    destination_id: str
+    resends: int
+    tries: int
+
+
+TURN = deliveries.c[Turn._fields]
+
+
 class Scheduler(Protocol):
     def schedule_delivery(
-        self, connection: sa.Connection, delivery_id: str, resends: int, tries: int, delay: float
+        self, connection: sa.Connection, turn: Turn, delay: float = 0
     ) -> None: ...
 
 
-def publish(
-    connection: sa.Connection,
-    scheduler: Scheduler,
-    calibration_name: str,
-    prediction_id: str,
-    result_ids: Sequence[str],
-) -> None:
-    """Lets results go to the destinations and the feed. Do it last: the feed has one writer."""
-    for destination_id, settings in _listeners(connection, "results.ready", calibration_name):
-        size = _RESULTS_PER_MESSAGE if isinstance(settings.target, Webhook) else len(result_ids)
-        for start in range(0, len(result_ids), size):
-            data = {"prediction_id": prediction_id, "result_ids": result_ids[start : start + size]}
+def publish(connection: sa.Connection, scheduler: Scheduler, results: Sequence[Result]) -> None:
+    """Lets one run's results go to the destinations and the feed. Do it last, as the feed has one
+    writer at a time."""
+    ids, run = [result.id for result in results], results[0]
+    # A correction also goes wherever the result that it corrects went.
+    corrected = (each.supersedes.delivered for each in results if each.supersedes)
+    names = {run.calibration.name, *(each.calibration_name for each in corrected if each)}
+    for destination_id, settings in _listeners(connection, "results.ready", names):
+        size = _RESULTS_PER_MESSAGE if isinstance(settings.target, Webhook) else len(ids)
+        for start in range(0, len(ids), size):
+            data = {"prediction_id": run.prediction_id, "result_ids": ids[start : start + size]}
             _add(connection, scheduler, destination_id, "results.ready", data)
-    feed.append(connection, result_ids)
+    feed.append(connection, ids)
 
 
 def announce(
@@ -46,20 +59,18 @@ def announce(
     calibration_name: str,
     data: dict[str, Any],
 ) -> None:
-    for destination_id, _ in _listeners(connection, event, calibration_name):
+    for destination_id, _ in _listeners(connection, event, {calibration_name}):
         _add(connection, scheduler, destination_id, event, data)
 
 
 def resend(connection: sa.Connection, scheduler: Scheduler, which: sa.ColumnElement[bool]) -> int:
     """Starts the deliveries' attempts afresh, and says how many there were."""
-    restart = deliveries.update().where(which).returning(*deliveries.c["id", "resends"])
-    rows = connection.execute(
-        restart.values(
-            status="pending", resends=deliveries.c.resends + 1, tries=0, next_attempt_at=now()
-        )
-    ).all()
-    for delivery_id, resends in rows:
-        scheduler.schedule_delivery(connection, delivery_id, resends, 0, 0)
+    take_turn(connection, "resending")  # two at once would lock the rows in different orders
+    afresh = {"status": "pending", "resends": deliveries.c.resends + 1, "tries": 0}
+    restart = deliveries.update().where(which).values(next_attempt_at=now(), **afresh)
+    rows = connection.execute(restart.returning(*TURN)).all()
+    for row in rows:
+        scheduler.schedule_delivery(connection, Turn(*row))
     return len(rows)
 
 
@@ -69,13 +80,13 @@ def settings_of(document: str) -> DestinationSettings:
 
 
 def _listeners(
-    connection: sa.Connection, event: Event, calibration_name: str
+    connection: sa.Connection, event: Event, calibration_names: set[str]
 ) -> Iterator[tuple[str, DestinationSettings]]:
     for destination_id, document in connection.execute(_DESTINATIONS).all():
         settings = settings_of(document)
         target, names = settings.target, settings.calibrations
         events = target.events if isinstance(target, Webhook) else ["results.ready"]
-        if event in events and (names is None or calibration_name in names):
+        if event in events and (names is None or calibration_names.intersection(names)):
             yield destination_id, settings
 
 
@@ -100,4 +111,4 @@ def _add(
         "document": DeliveryLog(data=data).model_dump_json(),
     }
     connection.execute(deliveries.insert(), row)
-    scheduler.schedule_delivery(connection, delivery_id, 0, 0, 0)
+    scheduler.schedule_delivery(connection, Turn(delivery_id, destination_id, 0, 0))

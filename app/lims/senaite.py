@@ -11,19 +11,10 @@ _KEYWORD = re.compile(r"\w[\w+.-]*", re.ASCII)
 
 
 def objection(result: Result) -> str | None:
-    """Why SENAITE would not store this result as it is meant."""
+    """Why SENAITE would not store a plain value as it is meant."""
     sample, keyword = result.sample_id, result.analyte
-    if result.reported is None:
-        return "It was rejected."
-    if result.qualifier != "=":
-        return f"The layout cannot carry the qualifier '{result.qualifier}' ({result.reported})."
-    if result.reported.startswith("-"):
+    if str(result.reported).startswith("-"):
         return f"SENAITE would store {result.reported} as zero."
-    if result.supersedes:
-        return (
-            f"It corrects {result.supersedes.result_id} to {result.reported}, and SENAITE's import "
-            "never replaces a result. Retract that one there, and enter this."
-        )
     if "," in sample or sample.startswith(_END) or as_text_cell(sample.strip()) != sample:
         return "SENAITE or a spreadsheet would misread the sample's id."
     if not _KEYWORD.fullmatch(keyword) or keyword == _END:

@@ -10,4 +10,4 @@ class Sent:
     retry_after: float = 0
     """The least wait in seconds that the receiver asked for."""
     gone: bool = False
-    """The receiver wants no more."""
+    """The destination takes no more."""

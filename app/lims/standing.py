@@ -46,8 +46,13 @@ def results_where(connection: sa.Connection, *conditions: sa.ColumnElement[bool]
 
 
 def as_delivered(result: Result) -> Result:
-    """A rejected result keeps its estimate for diagnosis, but no LIMS gets it."""
-    if result.verdict != "rejected":
-        return result
-    numbers = dict.fromkeys(("estimate", "standard_error", "interval", "lod", "loq"))
-    return result.model_copy(update=numbers | {"diagnostics": {}})
+    """No LIMS gets the numbers that a rejected result keeps for diagnosis, or hears of a result
+    that it never had."""
+    changes: dict[str, object] = {}
+    if result.verdict == "rejected":
+        changes = dict.fromkeys(("estimate", "standard_error", "interval", "lod", "loq"))
+        changes["diagnostics"] = {}
+    if earlier := result.supersedes:
+        had = earlier.delivered
+        changes["supersedes"] = had and earlier.model_copy(update={"result_id": had.result_id})
+    return result.model_copy(update=changes) if changes else result

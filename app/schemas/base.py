@@ -1,5 +1,6 @@
 """What every schema is built from."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
@@ -30,3 +31,10 @@ class Reason(Schema):
     """Stable, for programs."""
     message: str
     """In plain words, for people."""
+
+
+def in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("Give a time between the years 1 and 9999") from None

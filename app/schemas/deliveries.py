@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, HttpUrl, JsonValue, StrictBool, mode
 
 from app.schemas.base import Label, Schema
 from app.schemas.records import Record
+from app.schemas.requests import Name
 
 Event = Literal["results.ready", "run.held", "calibration.drift"]
 DeliveryStatus = Literal["pending", "delivered", "failed"]
@@ -41,27 +42,13 @@ Column = Literal[
 ]
 
 
-def _keeps_qualifiers(columns: dict[Column, str]) -> dict[Column, str]:
-    if columns.keys() & {"concentration", "reported"} and not columns.keys() >= {
-        "qualifier",
-        "verdict",
-    }:
-        raise ValueError(
-            "A value without its `qualifier` and `verdict` would look better than it may be; add "
-            "those columns"
-        )
-    return columns
-
-
-Columns = Annotated[dict[Column, Label], Field(min_length=1), AfterValidator(_keeps_qualifiers)]
-
-
 class CsvLayout(Schema):
     """A row for each sample and analyte."""
 
     name: Literal["csv"] = "csv"
-    columns: Columns | None = None
-    """The heading of each column to write, in order. When absent, all under their own names."""
+    columns: Annotated[dict[Column, Label], Field(min_length=1)] | None = None
+    """The heading of each column to write, in order. When absent, all under their own names.
+    A result that these would show as better than it is is held back."""
     delimiter: Delimiter = ","
     decimal_mark: DecimalMark = "."
 
@@ -106,9 +93,10 @@ class AnalyteMapping(Schema):
 class DestinationSettings(Schema):
     name: Label
     target: Annotated[Webhook | Folder, Field(discriminator="kind")]
-    calibrations: Annotated[list[Label], Field(min_length=1)] | None = None
+    calibrations: Annotated[list[Name], Field(min_length=1)] | None = None
     """The names whose results and events it gets; all when absent."""
     analytes: dict[Label, AnalyteMapping] = Field(default_factory=dict)
+    """If any are listed, the results of others are held back."""
     paused: StrictBool = False
     """Its deliveries are logged as failed, and can be sent later."""
 

@@ -1,11 +1,11 @@
 """The query parameters of each route. As in a body, an unknown one is refused."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError, field_validator
 
-from app.schemas.base import Label, Schema
+from app.schemas.base import Label, Schema, in_utc
 from app.schemas.deliveries import CsvLayout, DecimalMark, Delimiter, DeliveryStatus, Event
 from app.schemas.prediction_reports import Verdict
 from app.schemas.requests import Name
@@ -13,15 +13,7 @@ from app.schemas.resources import RunDelivery, State
 from app.schemas.spectra_set import Kind
 from app.schemas.tasks import JobKind, Status
 
-
-def _in_utc(moment: datetime) -> datetime:
-    try:
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except OverflowError:
-        raise ValueError("Give a time between the years 1 and 9999") from None
-
-
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, AfterValidator(in_utc)]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 
 
@@ -94,6 +86,9 @@ class PredictionQuery(UseQuery):
     delivery: RunDelivery | None = None
 
 
+_NEEDED_COLUMNS = "result_id", "qualifier", "verdict", "supersedes"
+
+
 def _headings(text: str | None) -> Any:
     if text is None:
         return None
@@ -107,7 +102,7 @@ class FeedQuery(FormatQuery):
     limit: int = Field(100, ge=1, le=10_000)
     columns: Annotated[str, Field(max_length=5000)] | None = None
     """For CSV: the columns in order, each with a heading if you wish, as in
-    `sample_id:SampleID,analyte,reported:Result,qualifier,verdict`."""
+    `result_id,sample_id:SampleID,analyte,reported:Result,qualifier,verdict,supersedes`."""
     delimiter: Delimiter = ","
     decimal_mark: DecimalMark = "."
 
@@ -118,6 +113,9 @@ class FeedQuery(FormatQuery):
             CsvLayout(columns=_headings(columns))
         except ValidationError as error:
             raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        if columns and not set(_NEEDED_COLUMNS) <= _headings(columns).keys():
+            needed = ", ".join(f"`{name}`" for name in _NEEDED_COLUMNS)
+            raise ValueError(f"Without {needed}, a result may look better than it is")
         return columns
 
     def layout(self) -> CsvLayout:

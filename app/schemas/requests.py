@@ -25,7 +25,7 @@ def _usable_in_a_url(name: str) -> str:
             "it '.' or '..'"
         )
     if is_id(name):
-        raise ValueError("This would be taken for an id; choose another name")
+        raise ValueError("This has the form of an id, and a name is wanted")
     return name
 
 

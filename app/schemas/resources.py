@@ -159,9 +159,19 @@ class Provenance(Schema):
     metadata: dict[str, JsonValue] | None
 
 
+class Delivered(Schema):
+    result_id: str
+    calibration_name: str
+    has_value: bool
+    """It, or one that it replaced, was not rejected."""
+
+
 class Superseded(Schema):
     result_id: str
+    """In the feed and in deliveries, the last that went there."""
     reason: str
+    delivered: Delivered | None
+    """The last of those it replaces that went to the LIMS, as a held one does not."""
 
 
 class Standing(Schema):

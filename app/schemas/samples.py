@@ -1,6 +1,7 @@
 """What is known about a sample besides its spectrum."""
 
 import re
+from datetime import datetime
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
@@ -14,7 +15,7 @@ from pydantic import (
 )
 from pydantic_core import to_json
 
-from app.schemas.base import Label, Number, PositiveNumber, Schema
+from app.schemas.base import Label, Number, PositiveNumber, Schema, in_utc
 
 Role = Literal["sample", "solvent_blank", "background", "qc", "qc_blank"]
 
@@ -28,6 +29,12 @@ def _refuse_number(value: object) -> object:
     if re.fullmatch(r"[-+.\d]+", str(value)):
         raise ValueError("should be a time with its zone, such as 2026-03-01T09:30:00Z")
     return value
+
+
+def _in_range(moment: datetime) -> datetime:
+    """It keeps its offset, but must have a time in UTC too."""
+    in_utc(moment)
+    return moment
 
 
 def _modest(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -104,7 +111,9 @@ class SampleInfo(Schema):
     quantified."""
     absorbance: Absorbance | None = None
     instrument: Label | None = None
-    measured_at: Annotated[AwareDatetime, BeforeValidator(_refuse_number)] | None = None
+    measured_at: (
+        Annotated[AwareDatetime, BeforeValidator(_refuse_number), AfterValidator(_in_range)] | None
+    ) = None
     metadata: Annotated[dict[str, JsonValue], AfterValidator(_modest)] | None = None
     """The caller's own fields, returned untouched."""
 

@@ -21,7 +21,7 @@ from app.schemas.drift import (
     ReferencesOutcome,
     ReferencesRequest,
 )
-from app.schemas.identifiers import new_id
+from app.schemas.identifiers import is_id, new_id
 from app.schemas.parts import part
 from app.schemas.resources import Result
 from app.schemas.specifications import CalibrationReference
@@ -77,9 +77,14 @@ def charts(connection: sa.Connection, ref: str) -> ControlCharts:
 def _match(
     connection: sa.Connection, ref: str, request: ReferencesRequest
 ) -> list[tuple[Result, float]]:
-    """`ref` as a name covers all its versions, as one may have been replaced since."""
+    """`ref` as a name covers all its versions but drafts, as one may have been replaced since."""
     latest = RESULTS.where(calibrations.is_version_of(results.c.calibration_id, ref))
+    if not is_id(ref):
+        latest = latest.where(RESULTS.selected_columns.delivery != "draft")
     latest = latest.order_by(results.c.position.desc()).limit(1)
+    named = {analyte for sample in request.samples for analyte in sample.concentrations}
+    if strange := sorted(request.units.keys() - named):
+        raise InvalidInput("unknown_analyte", f"`units` names '{strange[0]}', and no sample does.")
     matched, missing = [], []
     for sample in request.samples:
         of_run = [results.c.prediction_id == sample.prediction_id] if sample.prediction_id else []
@@ -154,8 +159,9 @@ def _sound_alarm(
     alarm = Alarm(calibration=version, analyte=analyte, points=points)
     named = [point.sample_id for point in points]
     audit.record(
-        connection, "assayd", "calibration.drift", version.id, analyte=analyte, samples=named
+        connection, audit.SERVICE, "calibration.drift", version.id, analyte=analyte, samples=named
     )
-    event = alarm.model_dump(mode="json")
-    outbox.announce(connection, call.backend.queue, "calibration.drift", version.name, event)
+    if calibrations.choose(connection, version.id).use.calibration_state != "draft":
+        event = alarm.model_dump(mode="json")
+        outbox.announce(connection, call.backend.queue, "calibration.drift", version.name, event)
     return alarm

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from app.db import audit
 from app.db.engine import transaction, upsert
 from app.db.tables import api_keys, now
-from app.errors import Unauthenticated
+from app.errors import Conflict, Unauthenticated
 from app.schemas.identifiers import new_id
 from app.schemas.keys import Key, KeyRequest
 from app.schemas.queries import PageQuery
@@ -29,6 +29,7 @@ def new_key() -> str:
 
 
 def create(connection: sa.Connection, actor: str, request: KeyRequest) -> Key:
+    _check_name(connection, request)
     key = Key(id=new_id("key"), created_at=now(), revoked_at=None, key=new_key(), **vars(request))
     row = key.model_dump(exclude={"key"}) | {"digest": digest_of(str(key.key))}
     connection.execute(api_keys.insert(), row)
@@ -67,7 +68,7 @@ def set_up_administrator(engine: sa.Engine, configured: str | None) -> str | Non
             insert = insert.on_conflict_do_nothing()
         if changed := connection.scalar(insert.returning(api_keys.c.id)):
             audit.record(
-                connection, "assayd", "key.created", changed, name="admin", role=_FIRST["role"]
+                connection, audit.SERVICE, "key.created", changed, name="admin", role=_FIRST["role"]
             )
     return key if changed and not configured else None
 
@@ -92,6 +93,16 @@ class Doorkeeper:
 
     def forget(self) -> None:
         self._confirmed.clear()
+
+
+def _check_name(connection: sa.Connection, request: KeyRequest) -> None:
+    """An instrument reads whatever was sent under its name, so it may share that with no person."""
+    roles = {
+        *connection.scalars(sa.select(api_keys.c.role).filter_by(name=request.name)),
+        request.role,
+    }
+    if request.name == audit.SERVICE or ("instrument" in roles and len(roles) > 1):
+        raise Conflict("name_taken", f"'{request.name}' is another's name. Choose a new one.")
 
 
 def caller_of(engine: sa.Engine, which: sa.ColumnElement[bool]) -> Caller:

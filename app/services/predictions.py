@@ -12,6 +12,7 @@ from app.db.tables import now, predictions
 from app.errors import Conflict, InvalidInput
 from app.jobs.runs import Run, delivery_of, store_results
 from app.lims import outbox
+from app.lims.succession import settle_succession
 from app.schemas.audit import ReasonedDecision, Signed
 from app.schemas.identifiers import new_id
 from app.schemas.parts import part
@@ -34,7 +35,7 @@ _item = partial(calibrations.build_use, PredictionItem)
 
 
 def create(call: Call, ref: str, source: datasets.Source, options: RunOptions) -> Prediction:
-    """A quick prediction is computed here, before the first write takes a lock."""
+    """A quick prediction is computed here, and stored in the same transaction."""
     backend, caller = call.backend, call.caller
 
     def act(connection: sa.Connection) -> Prediction:
@@ -99,15 +100,17 @@ def release(call: Call, prediction_id: str, decision: ReasonedDecision) -> Predi
     signed = Signed(actor=call.caller.name, created_at=now(), reason=decision.reason)
 
     def act(connection: sa.Connection) -> Prediction:
+        settle_succession(connection)
         held = predictions.update().filter_by(id=prediction_id, delivery="held")
         changes = {"delivery": "released", "release": signed.model_dump_json()}
         was_held = connection.execute(held, changes).rowcount
         run = read(call.caller, connection, prediction_id)
         if not was_held:
             raise Conflict("not_held", f"The run is not held: its `delivery` is '{run.delivery}'.")
+        calibrations.choose_for_prediction(connection, run.calibration.id)  # not if retired since
         audit.record(connection, signed.actor, "run.released", run.id, signed.reason)
-        if current := [result.id for result in run.results if not result.superseded_by]:
-            outbox.publish(connection, call.backend.queue, run.calibration.name, run.id, current)
+        if current := [result for result in run.results if not result.superseded_by]:
+            outbox.publish(connection, call.backend.queue, current)
         return run
 
     return call.once([decision], act=act, read=partial(read, call.caller))

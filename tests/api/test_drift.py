@@ -67,3 +67,17 @@ def test_references_are_attached_all_or_none(client):
         client.post(f"{url}/references", json={"samples": samples}), 422, "unmatched_references"
     )
     assert get(client, f"{url}/control-charts")["charts"] == []
+
+
+def test_references_by_name_pass_over_a_trial_on_a_draft(client):
+    name = unique()
+    delivered, _ = (
+        predict(client, fitted(client, name=name, approve=a), unknowns(1)) for a in (True, False)
+    )
+    url, body = (
+        f"/v1/calibrations/{name}/references",
+        {"samples": [{"id": "s0", "concentrations": {"a": 3}}]},
+    )
+
+    assert post(client, url, body)["attached"][0]["result_id"] == delivered["results"][0]["id"]
+    refused(client.post(url, json=body | {"units": {"A": "mg/L"}}), 422, "unknown_analyte")

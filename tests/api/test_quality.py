@@ -2,6 +2,7 @@ import pytest
 
 from tests.harness.calls import (
     fitted,
+    get,
     listed,
     post,
     read_feed,
@@ -57,6 +58,9 @@ def test_a_failed_check_holds_the_run_until_it_is_released(api, count):
         (off_by(1.1), {"analytes": {"b": {"recovery_percent": [95, 105]}}}, True),
         ({"role": "qc", "concentrations": {"A": 1}}, {}, False),
         ({"role": "qc", "values": [9.0, -9.0] * 15}, {}, False),
+        ({"role": "qc", "concentrations": {"a": TRUE["a"], "B": 1}}, {}, False),
+        ({"role": "qc", "concentrations": TRUE | {"for another": 1}}, {}, True),
+        ({"spike": {"of": "s1", "added": {"A": 1}}}, {}, False),
         ({"role": "qc_blank"}, {}, False),
         ({"role": "qc_blank"}, {"analytes": {name: {"blank_limit": 1e3} for name in "ab"}}, True),
         ({"spike": {"of": "s1", "added": {"a": 1e3}}}, {}, False),
@@ -87,3 +91,14 @@ def test_rules_change_with_a_record_and_pass_to_the_next_version(client):
 def test_a_rule_for_a_misspelt_analyte_is_refused(client):
     response = post_calibration(client, unknowns(20), qc={"analytes": {"A": {"blank_limit": 1}}})
     assert "'A'" in refused(response, 422, "unknown_analyte")
+
+
+def test_a_run_of_a_retired_version_is_not_released(client):
+    calibration = fitted(client)
+    run = predict(client, calibration, with_samples(unknowns(), off_by(2)))
+    post(client, f"/v1/calibrations/{calibration['id']}/retire")
+
+    response = client.post(f"/v1/predictions/{run['id']}/release", json={"reason": "fine"})
+
+    refused(response, 409, "calibration_retired")
+    assert get(client, f"/v1/predictions/{run['id']}")["delivery"] == "held"

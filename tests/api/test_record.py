@@ -61,7 +61,7 @@ def test_a_rerun_supersedes_and_both_stay(api):
     second, third = (predict(api, calibration, diluted, supersedes=rerun) for _ in range(2))
     old, new, newest = (run["results"][0] for run in (first, second, third))
 
-    assert new["supersedes"] == {"result_id": old["id"], "reason": "wrong dilution"}
+    assert new["supersedes"].items() >= {"result_id": old["id"], "reason": "wrong dilution"}.items()
     assert newest["supersedes"]["result_id"] == new["id"]
     assert get(api, f"/v1/results/{old['id']}") == old | {"superseded_by": new["id"]}
     current = [r["id"] for r in read_feed(api, cursor)[0] if not r["superseded_by"]]

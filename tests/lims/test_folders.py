@@ -29,7 +29,11 @@ def test_senaite_gets_only_what_it_would_read_rightly(client, tmp_path):
         {"id": "bad", "values": [9.0, -9.0] * 15},
     ]
     with dropping(
-        client, calibration, tmp_path, {"name": "senaite"}, analytes={"a": {"keyword": "Alpha"}}
+        client,
+        calibration,
+        tmp_path,
+        {"name": "senaite"},
+        analytes={"a": {"keyword": "Alpha"}, "b": {}},
     ) as wait:
         run = predict(client, calibration, with_samples(unknowns(5), *ids))
         delivery = wait()

@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.lims import flat_csv, senaite
+from app.lims import flat_csv
 from app.lims.mapping import mapped
-from app.schemas.deliveries import AnalyteMapping, CsvLayout
-from app.schemas.resources import Result, Superseded
+from app.lims.messages import sort_out
+from app.schemas.base import Reason
+from app.schemas.deliveries import AnalyteMapping, CsvLayout, DestinationSettings
+from app.schemas.resources import Delivered, Result, Superseded
 from app.schemas.spreadsheet import from_text_cell
 from tests.harness.calls import fitted, unknowns
 from tests.support.payloads import predict
@@ -22,19 +24,53 @@ def like(client):
     return lambda **changes: result.model_copy(update=changes)
 
 
+def rerun(delivered):
+    earlier = (
+        None
+        if delivered is None
+        else Delivered(result_id="res_1", calibration_name="n", has_value=delivered)
+    )
+    return {"supersedes": Superseded(result_id="res_2", reason="again", delivered=earlier)}
+
+
+def doubted(code):
+    return {"verdict": "warning", "reasons": [Reason(code=code, message="")]}
+
+
 @pytest.mark.parametrize(
-    "change",
+    ("change", "senaite", "bare", "whole"),
     [
-        BELOW_LOQ,
-        {"qualifier": ">range"},
-        {"reported": "-0.3"},
-        {"analyte": "vitamin B2"},
-        {"supersedes": Superseded(result_id="res_1", reason="rerun")},
+        ({}, True, True, True),
+        (BELOW_LOQ, False, False, True),
+        ({"qualifier": ">range"}, False, False, True),
+        (doubted("matrix_effect"), False, False, True),
+        (doubted("qc_failed"), True, True, True),
+        (rerun(delivered=True), False, False, True),
+        (rerun(delivered=False), True, True, True),
+        (rerun(delivered=None), True, True, True),
+        ({"reported": "-0.3"}, False, True, True),
+        ({"analyte": "vitamin B2"}, False, True, True),
     ],
 )
-def test_senaite_would_corrupt_these(like, change):
-    assert senaite.objection(like()) is None
-    assert senaite.objection(like(**change))
+def test_a_layout_gets_only_what_it_can_show(like, change, senaite, bare, whole):
+    columns = {"sample_id": "Sample", "reported": "Result"}
+    for layout, goes in (
+        ({"name": "senaite"}, senaite),
+        ({"name": "csv", "columns": columns}, bare),
+        ({"name": "csv"}, whole),
+    ):
+        destination = DestinationSettings(
+            name="d", target={"kind": "folder", "path": "/inbox", "layout": layout}
+        )
+        found = sort_out([like(**change)], destination)
+        assert (len(found.to_send), len(found.held_back)) == (goes, not goes), layout
+
+
+def test_a_misspelt_mapping_lets_nothing_through_unconverted(like):
+    target = {"kind": "folder", "path": "/inbox"}
+    destination = DestinationSettings(name="d", target=target, analytes={"A": {"unit": "mg/L"}})
+    (held,) = sort_out([like(unit="ng/mL")], destination).held_back
+    assert "'a'" in held.reason
 
 
 @given(

@@ -1,3 +1,4 @@
+import threading
 from datetime import datetime
 
 import pytest
@@ -98,3 +99,30 @@ def test_a_held_run_is_announced_and_sent_once_released(client):
         eventually(lambda: len(lims.results()) == 20)
 
     assert {result["verdict"] for result in lims.results()} == {"warning"}
+
+
+def test_a_correction_by_another_calibration_follows_the_original(client):
+    wrong, right = fitted(client), fitted(client)
+    with receiver(client, calibrations=[wrong["name"]]) as lims:
+        first = predict(client, wrong, unknowns(1))
+        predict(
+            client,
+            right,
+            unknowns(1),
+            supersedes={"prediction_id": first["id"], "reason": "mix-up"},
+        )
+        eventually(lambda: len(lims.results()) == 4)
+
+
+def test_a_receiver_that_hangs_holds_up_no_other(client):
+    calibration, answering = fitted(client), threading.Event()
+    with receiver(client, calibrations=[calibration["name"]]) as stuck:
+        stuck.answer = lambda: answering.wait() and (200, {})
+        predict(client, calibration, unknowns(200))
+        with receiver(client, calibrations=[calibration["name"]]) as healthy:
+            predict(client, calibration, unknowns())
+            eventually(lambda: healthy.messages)
+        waiting = listed(client, "deliveries", destination_id=stuck.destination["id"])
+        answering.set()
+
+    assert not any(delivery["attempts"] for delivery in waiting)
