@@ -26,6 +26,14 @@ _PATIENCE_WITH_US = (
     "SET idle_in_transaction_session_timeout = '20s'; SET tcp_keepalives_idle = 10; "
     "SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3"
 )
+_PRAGMAS = (
+    "busy_timeout=30000",
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "wal_autocheckpoint=5000",  # pages; runs rewrite the same ones, so fewer checkpoints copy less
+    "journal_size_limit=67108864",  # or the log keeps the size of the largest upload
+)
 _SQLITE_TURN = threading.Lock()
 
 UNAVAILABLE = (sa.exc.OperationalError, sa.exc.TimeoutError)
@@ -100,7 +108,7 @@ def _database_url(settings: Settings) -> sa.URL:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # The driver opens a transaction at the first write, so reads before it hold no lock.
     connection.isolation_level = "IMMEDIATE"
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,7 +17,7 @@ from app.schemas.quality import QcRules
 from app.schemas.queries import CalibrationQuery
 from app.schemas.records import Page
 from app.schemas.requests import CalibrationOptions, VersionOptions
-from app.schemas.resources import Calibration, CalibrationItem, CalibrationUse
+from app.schemas.resources import Calibration, CalibrationItem, CalibrationUse, State
 from app.schemas.samples import MOST_ANALYTES
 from app.schemas.specifications import CalibrationReference, CalibrationSpecification
 from app.schemas.spectra_set import SpectraHeader
@@ -143,11 +144,14 @@ class Chosen:
 def choose(connection: sa.Connection, ref: str) -> Chosen:
     """A fitted version, in any state."""
     version = _fitted(_standing(connection, ref))
-    reference = CalibrationReference(
-        id=version["id"], name=version["name"], version=version["version"]
-    )
-    use = CalibrationUse(calibration=reference, calibration_state=version["state"])
-    return Chosen(use, QcRules.model_validate_json(version["qc"]))
+    return _chosen(*itemgetter("id", "name", "version", "state", "qc")(version))
+
+
+@lru_cache(256)
+def _chosen(calibration_id: str, name: str, version: int, state: State, qc: str) -> Chosen:
+    reference = CalibrationReference(id=calibration_id, name=name, version=version)
+    use = CalibrationUse(calibration=reference, calibration_state=state)
+    return Chosen(use, QcRules.model_validate_json(qc))
 
 
 def choose_for_prediction(connection: sa.Connection, ref: str) -> Chosen:

@@ -40,12 +40,9 @@ def create(call: Call, ref: str, source: datasets.Source, options: RunOptions) -
 
     def act(connection: sa.Connection) -> Prediction:
         chosen = calibrations.choose_for_prediction(connection, ref)
-        use, notes = chosen.use, datasets.notes_of(connection, caller, source)
-        model, spectra = (
-            backend.model(use.calibration.id),
-            datasets.read_spectra(connection, source),
-        )
-        analysis.check(model, spectra)
+        use, model = chosen.use, backend.model(chosen.use.calibration.id)
+        notes = datasets.notes_of(connection, caller, source)
+        spectra = datasets.read_spectra(connection, source)
         samples = spectra.header.samples
         if options.supersedes:
             _check_rerun(connection, caller, options.supersedes, use, model, spectra)
@@ -53,10 +50,12 @@ def create(call: Call, ref: str, source: datasets.Source, options: RunOptions) -
         specification = RunSpecification(
             earlier=earlier, qc=chosen.qc, notes=notes, **vars(options)
         )
-        analysis.check_spikes(spectra, specification)
         report: PredictionReport | None = None
         if analysis.is_quick(model, spectra):
             report = predict_run(model, spectra, specification, lambda _fraction: None)
+        else:
+            analysis.check(model, spectra)
+            analysis.check_spikes(spectra, specification)
 
         dataset_id = datasets.store(connection, caller, source)
         job = jobs.new_job(call, "prediction", new_id("pre"), dataset_id, specification)
