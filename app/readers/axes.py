@@ -83,10 +83,16 @@ def settle_axes(part: Part, hints: ReadingHints, notes: list[str]) -> None:
         if not (points[1:] > points[:-1]).all():
             order = points.argsort()
             points, part.values = points[order], part.values.take(order, axis=way + 1)
-        if (repeated := points[1:] == points[:-1]).any():
-            raise InvalidInput(
-                "duplicate_axis_point",
-                f"The {scale.name} holds {points[repeated.argmax()]:g} more than once. Keep one.",
+        if (repeats := np.flatnonzero(points[1:] == points[:-1])).size:
+            these, again = (part.values.take(at, axis=way + 1) for at in (repeats, repeats + 1))
+            if not np.array_equal(these, again) or len(repeats) > len(points) - 2:
+                raise InvalidInput(
+                    "duplicate_axis_point",
+                    f"The {scale.name} holds {points[repeats[0]]:g} more than once. Keep one.",
+                )
+            points, part.values = (
+                np.delete(points, repeats),
+                np.delete(part.values, repeats, way + 1),
             )
         part.scales[way] = Scale(scale.name, points, scale.unit)
 

@@ -9,8 +9,9 @@ from app.readers.entries import Entry, stem
 
 
 def _loosely(name: str) -> str:
-    """Without what typing and spreadsheets change: case, spaces, and 007 or 7.0 for 7."""
+    """Without what typing and spreadsheets change: case, spacing, and 007 or 7.0 for 7."""
     name = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    name = re.sub(r"(?<=[^\W\d_])[ _](?=\w)", "", name)  # after a digit, they part two numbers
     return whole[1].lstrip("0") if (whole := re.fullmatch(r"(\d++)(\.0+)?", name)) else name
 
 

@@ -1,6 +1,7 @@
 """Joining the rows of a references table to the samples of an upload."""
 
 from collections import Counter
+from dataclasses import replace
 
 from app.errors import InvalidInput
 from app.readers.entries import Entry
@@ -22,7 +23,7 @@ def join(rows: list[Row], samples: list[Entry], notes: list[str]) -> None:
         for entry in found:
             earlier = joined.setdefault(entry, row)
             if earlier is not row:
-                _refuse_second_row(earlier, row, entry)
+                joined[entry] = _merged(earlier, row, entry)
     _check_matches(spare, [entry for entry in samples if entry not in joined], rows, notes)
     uses = Counter(row.line for row in joined.values())
     for entry, row in joined.items():
@@ -46,14 +47,17 @@ def _find(row: Row, directory: Directory) -> list[Entry]:
     return found
 
 
-def _refuse_second_row(earlier: Row, row: Row, entry: Entry) -> None:
-    ignored = {"metadata": None}
-    if earlier.facts | ignored != row.facts | ignored:
+def _merged(earlier: Row, row: Row, entry: Entry) -> Row:
+    """A sample may have a row for each analyte."""
+    first, second = (each.facts.get("concentrations", {}) for each in (earlier, row))
+    ignored = {"metadata": None, "concentrations": None}
+    if earlier.facts | ignored != row.facts | ignored or first | second != second | first:
         raise InvalidInput(
             "invalid_references",
             f"Lines {earlier.line} and {row.line} both describe {quoted(entry.id)}, and differ. "
             "Keep one row for each sample.",
         )
+    return replace(earlier, facts=earlier.facts | {"concentrations": first | second})
 
 
 def _check_matches(spare: list[Row], left: list[Entry], rows: list[Row], notes: list[str]) -> None:

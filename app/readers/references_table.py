@@ -10,8 +10,8 @@ from app.readers.names import Directory
 from app.readers.parts import Facts
 from app.readers.source import Source
 from app.readers.tables.block import Block
-from app.readers.tables.cells import Column
-from app.readers.tables.facts import MOST_COLUMNS, Descriptions
+from app.readers.tables.cells import MOST_COLUMNS, Column
+from app.readers.tables.facts import Descriptions
 from app.readers.tables.headings import clean, is_unit, meaning
 from app.readers.tables.ids import column_headed, column_meaning
 from app.readers.tables.numerals import is_number

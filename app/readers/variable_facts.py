@@ -12,8 +12,8 @@ from app.readers.faults import listed
 from app.readers.limits import MOST_POINTS, refuse_over
 from app.readers.parts import Array, Part, agree
 from app.readers.source import Source
-from app.readers.tables.cells import SET_COLUMNS, Column
-from app.readers.tables.facts import MOST_COLUMNS, Descriptions
+from app.readers.tables.cells import MOST_COLUMNS, SET_COLUMNS, Column
+from app.readers.tables.facts import Descriptions
 from app.readers.tables.headings import clean
 from app.readers.tables.numerals import Numerals
 

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
@@ -35,11 +36,11 @@ def _names(value: object) -> object:
 
 
 def _encoding(name: str) -> str:
-    try:
+    with suppress(LookupError):
         "a".encode(name)
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError("should name a text encoding, such as cp1250") from None
+        if not re.search("idna|punycode|escape|utf-7", found := codecs.lookup(name).name):
+            return found
+    raise ValueError("should name a text encoding, such as cp1250")
 
 
 _AS_TEXT = WithJsonSchema({"type": "string"})
@@ -76,7 +77,7 @@ class ReadingHints(Schema):
     signal: Label | None = None
     """What the values are, such as `absorbance`. Where a file holds several, the one to read."""
     variable: Label | None = None
-    """The array that holds the spectra in a .mat or .npz file; the column, in a long table."""
+    """The array that holds the spectra in a .mat or .npz file; the column, in a table."""
     sheet: Label | None = None
     """The sheet that holds the spectra in a workbook."""
     id_column: Label | None = None
@@ -87,7 +88,7 @@ class ReadingHints(Schema):
     decimal_mark: Literal[".", ","] | None = None
     """For text in which `1,234` could mean either."""
     encoding: Annotated[Label, AfterValidator(_encoding)] | None = None
-    """For text that is not Unicode, Western European or Japanese, such as `cp1251` or `gbk`."""
+    """For text that is not Unicode or Western European, such as `cp932`, `cp1251` or `gbk`."""
     time_unit: Label | None = None
     """For a series whose file does not state it."""
     instrument: Label | None = None

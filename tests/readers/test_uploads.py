@@ -172,7 +172,8 @@ def test_form_fields_arrive_as_text():
 @pytest.mark.parametrize(
     "fields",
     [{"axis": text} for text in ("1:10:4", "1:9:0", "0:1e12:1", "1:nan:1", "1,nan", "5", "a:b")]
-    + [{"encoding": "klingon"}, {"encoding": "zlib"}, {"orientaton": "excitation_down"}],
+    + [{"encoding": name} for name in ("klingon", "zlib", "punycode")]
+    + [{"orientaton": "excitation_down"}],
 )
 def test_a_faulty_form_field_is_refused(fields):
     with pytest.raises(ValidationError):

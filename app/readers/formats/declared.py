@@ -1,6 +1,7 @@
 """Holding scans to the ranges that their header declares, which is how a cut is noticed."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,13 +26,14 @@ def check_declared(parts: list[Part], wavelengths: list[float]) -> None:
         if part.kind == "eem" and len(wavelengths) >= 4:
             for scale, ends in zip(part.scales, (wavelengths[:2], wavelengths[2:4]), strict=True):
                 check_range(scale.name, scale.points, *ends)
-        elif len(wavelengths) >= 4:
+        elif len(wavelengths) >= 4 and part.layout != "column-table":
             raise cut_off("its header declares a matrix, and none follows")
         elif len(wavelengths) > 1:
             points = part.scales[0].points
-            start = int(np.abs(np.array(wavelengths[:-1]) - points[0]).argmin())
-            if abs(wavelengths[start] - points[0]) < 1:
-                check_range("axis", points, *wavelengths[start : start + 2])
+            # The fixed wavelength may equal the start, and stands before it.
+            ranges = [ends for ends in pairwise(wavelengths) if abs(ends[0] - points[0]) < 1]
+            if ranges := [(start, stop) for start, stop in ranges if start != stop]:
+                check_range("axis", points, *ranges[0])
 
 
 def check_range(name: str, points: Array, start: float, stop: float) -> None:

@@ -40,6 +40,9 @@ def read(source: Source) -> list[Part]:
         else:
             part.scales = [Scale("axis", part.scales[0].points, unit_named(x_units))]
             agree(part.about, {"signal": signal_named(y_units)})
+            if whole.find("Y2UNITS") is not None:  # further channels, such as a detector's gain
+                part.values, part.names, part.facts = part.values[:1], [""], [{}]
+                source.notes.append("Of its channels, the first was read.")
     return parts
 
 

@@ -57,6 +57,8 @@ def _decode(lines: list[str], tokens: re.Pattern[str], count: int) -> Ordinates:
             found.line_starts.append((len(found.values) - repeats_last, float(x)))
         except (ValueError, IndexError):
             raise damaged(f"the line {quoted(line)} cannot be decoded") from None
+        if len(found.values) == count and own == [0]:  # some writers close with a check of zero
+            continue
         if repeats_last and own and abs(own.pop(0) - found.values[-1]) > 1e-6:
             raise damaged(f"the line {quoted(line)} does not repeat the value before it")
         found.values += own

@@ -15,6 +15,7 @@ from app.readers.tables.numerals import Numerals, is_missing, is_number, loose_n
 from app.readers.tables.table import Table, extent
 
 _MOST_HEADING_ROWS = 4
+_FEWEST_POINTS_BELOW_ZERO = 10
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def find_block(table: Table, notes: list[str]) -> Block:
     habit = Habit.of(table)
     first = habit.first_row()
     rows = range(first, habit.end(first, notes))
-    header = _numbered_header(table, rows, habit)
+    has_zero_corner = _has_zero_corner(table, rows) and len(table.cells(first)) == habit.cells
+    header = first if has_zero_corner else _numbered_header(table, rows, habit)
     if header is None:
         above = (_headings(row, habit) for row in range(max(0, first - _MOST_HEADING_ROWS), first))
         heading_rows = [cells for cells in above if 0 <= habit.width - extent(cells) <= 1]
@@ -56,7 +58,9 @@ def find_block(table: Table, notes: list[str]) -> Block:
         start = next((row for row in below if count_numbers(table.cells(row))), below.stop)
         rows = range(start, rows.stop)
         heading_rows = [_headings(row, habit) for row in range(header, start)]
-        if rows and _lacks_corner(heading_rows[0], rows, habit):
+        if has_zero_corner:
+            heading_rows[0][0] = ""
+        elif rows and _lacks_corner(heading_rows[0], rows, habit):
             heading_rows[0].insert(habit.first_column, "")
         width = max(extent(heading_rows[0]), min(habit.width, len(heading_rows[0])))
         run = _without_corner(_numbered_run(heading_rows[0], table.numerals), habit)
@@ -65,6 +69,8 @@ def find_block(table: Table, notes: list[str]) -> Block:
     check_ending(table, rows, notes)
     padded = [(cells + [""] * width)[:width] for cells in heading_rows]
     first_column = min(habit.first_column, run.columns.start) if run else habit.first_column
+    if run and not padded[0][0] and meaning(padded[0][1]) in ("axis", "emission"):
+        first_column = 1  # pandas and R write row numbers in front
     return Block(table, rows, width, first_column, padded, run)
 
 
@@ -72,6 +78,15 @@ def _headings(row: int, habit: Habit) -> list[str]:
     """Where spaces separate cells, a comment's mark stands in one of its own."""
     cells = habit.table.cells(row)
     return cells[1:] if cells[0] == "#" and extent(cells) == habit.width + 1 else cells
+
+
+def _has_zero_corner(table: Table, rows: range) -> bool:
+    """Above a column of wavelengths, 0 is no point of theirs: its row holds times or the like."""
+    corner, *across = (loose_number(cell) for cell in table.cells(rows[0]) if cell)
+    if corner != 0 or len(across) < 2 or len(rows) < _FEWEST_POINTS_BELOW_ZERO:
+        return False
+    down = np.array([loose_number(label) for label in table.columns(rows[1:], [0])[0]])
+    return is_monotonic(np.array(across)) and is_spectral(down) and is_regular(down)
 
 
 def _numbered_header(table: Table, rows: range, habit: Habit) -> int | None:

@@ -10,9 +10,10 @@ import orjson
 from app.errors import InvalidInput
 from app.readers.faults import listed, quoted
 from app.readers.tables.headings import UNIT, clean, words
-from app.readers.tables.numerals import NUMBER, is_missing, is_number
+from app.readers.tables.numerals import NUMBER, Numerals, is_missing, is_number
 from app.schemas.samples import Role
 
+MOST_COLUMNS = 300
 RAMAN_SCAN = "raman_scan"
 SET_COLUMNS = (
     "signal",
@@ -27,9 +28,10 @@ SET_COLUMNS = (
 
 _ROLES = {words(role): role for role in (*get_args(Role), RAMAN_SCAN)} | {
     "blank": "solvent_blank",
-    "standard": "sample",
-    "unknown": "sample",
+    "solvent": "solvent_blank",
+    **dict.fromkeys(("standard", "std", "calibration", "unknown"), "sample"),
 }
+_FACTOR = re.compile(r"(?:1 ?/|1 in|[x×])? ?(.+?)[ -]?(?:[x×]|fold)?", re.IGNORECASE)
 WITH_UNIT = re.compile(rf"({NUMBER})\s*({UNIT})")
 CENSORED = re.compile(r"[<>≤≥].{1,20}|n\.?d\.?|bdl|blq|lo[dq]", re.IGNORECASE)
 
@@ -55,6 +57,26 @@ def as_role(cell: str) -> str:
             "invalid_sample", f"{quoted(cell)} is no role. Use one of {listed(_ROLES.values())}."
         )
     return _ROLES[words(cell)]
+
+
+def as_dilution(cell: str, heading: str, numerals: Numerals) -> float:
+    """Only the heading `dilution` is the field of JSON. Other programs keep the inverse."""
+    if words(cell) in ("undiluted", "neat"):
+        return 1
+    if ":" in cell:
+        raise InvalidInput(
+            "not_a_number",
+            f"{quoted(cell)} is read in two ways. Write the factor: 10 for one part in ten.",
+        )
+    spelled = _FACTOR.fullmatch(cell)
+    factor = numerals.read(spelled[1] if spelled and is_number(spelled[1]) else cell)
+    if 0 < factor < 1 and heading != "dilution":
+        raise InvalidInput(
+            "invalid_sample",
+            f"{quoted(cell)} may be the fraction of sample, or mean that it was concentrated. "
+            f"Write {1 / factor:.4g} for the first; for the second, head the column `dilution`.",
+        )
+    return factor
 
 
 def as_instant(cell: str) -> datetime | None:

@@ -7,13 +7,14 @@ import numpy as np
 
 from app.errors import InvalidInput
 from app.readers.axes import is_regular, unit_named
-from app.readers.faults import cut_off, damaged, hint_conflict, listed
+from app.readers.faults import cut_off, damaged, hint_conflict
 from app.readers.limits import refuse_too_many_samples
 from app.readers.parts import Array, Part, agree, eem, one_way
-from app.readers.signals import preferred, signal_named
+from app.readers.signals import signal_named
 from app.readers.source import Source
 from app.readers.tables.block import Block
 from app.readers.tables.cells import Column
+from app.readers.tables.channels import spectra_among
 from app.readers.tables.facts import Descriptions
 from app.readers.tables.headings import clean, continues, meaning
 from app.readers.tables.numerals import is_number, loose_number
@@ -42,11 +43,11 @@ def read_columns(source: Source, block: Block, axis: int) -> list[Part]:
         raise damaged("it has no values beside its axis")
     refuse_too_many_samples(len(used))
     _refuse_split_decimals(block, list(used.values()))
-    wording = [row[axis] for row in block.heading_rows]
-    unit = unit_named(" ".join(wording + ([] if block.run else block.headings[:3])))
+    unit = unit_named(" ".join(row[axis] for row in block.heading_rows))
+    unit = unit or (None if block.run else unit_named(" ".join(block.headings[:3])))
     if _is_in_pairs(block, axis, points, used):
         return _pairs(source, block, values, axis, unit)
-    signal, kept = _of_one_signal(source, block, list(used))
+    signal, kept = spectra_among(source, block, list(used))
     spectra = np.array([used[index] for index in kept])
     part = one_way(points, unit, spectra, signal, layout="column-table")
     if len(kept) == 1 and (scans := restarts(points)) > 1:
@@ -72,21 +73,6 @@ def _refuse_split_decimals(block: Block, spectra: list[Array]) -> None:
             "Commas seem to mark both its decimals and its columns. Export it with semicolons, "
             "tabs or decimal points; or, if these are whole numbers, give each column a heading.",
         )
-
-
-def _of_one_signal(
-    source: Source, block: Block, columns: list[int]
-) -> tuple[str | None, list[int]]:
-    """Columns of different signals are one measurement, with its reference and its baseline."""
-    signals = {index: _signal(block, index) for index in columns}
-    signal = preferred([each for each in signals.values() if each] or [None], source.hints.signal)
-    if others := [block.headings[i] or f"column {i + 1}" for i in columns if signals[i] != signal]:
-        source.notes.append(f"Its {signal} was read, and not {listed(others)}; `signal` chooses.")
-    return signal, [index for index in columns if signals[index] == signal]
-
-
-def _signal(block: Block, column: int) -> str | None:
-    return next(filter(None, (signal_named(row[column]) for row in block.heading_rows[::-1])), None)
 
 
 def _names(block: Block, columns: list[int], *, offsets: tuple[int, ...] = (0,)) -> list[str]:
@@ -131,7 +117,7 @@ def scans_in_pairs(values: Array) -> list[tuple[Array, Array]]:
 
 def _pairs(source: Source, block: Block, values: Array, axis: int, unit: str | None) -> list[Part]:
     scans = dict(zip(range(axis + 1, block.width, 2), scans_in_pairs(values), strict=True))
-    signal, kept = _of_one_signal(source, block, list(scans))
+    signal, kept = spectra_among(source, block, list(scans))
     names = _names(block, kept, offsets=(-1, 0)) or [""] * len(kept)
     return [
         one_way(scans[index][0], unit, scans[index][1], signal, names=[name], layout="column-table")

@@ -10,11 +10,14 @@ from app.readers.faults import listed, located, quoted
 from app.readers.limits import refuse_over
 from app.readers.parts import Facts, agree
 from app.readers.source import Source
+from app.readers.tables.amounts import with_named_amounts
 from app.readers.tables.cells import (
     CENSORED,
+    MOST_COLUMNS,
     SET_COLUMNS,
     WITH_UNIT,
     Column,
+    as_dilution,
     as_instant,
     as_json,
     as_role,
@@ -23,7 +26,6 @@ from app.readers.tables.cells import (
 from app.readers.tables.headings import UNIT, clean, meaning, name_and_unit, numbered, words
 from app.readers.tables.numerals import Numerals, is_missing
 
-MOST_COLUMNS = 300
 _EXPLICIT = re.compile(r"(reference|added): (.+) \[(.*)\]")
 _ADDED = re.compile(r"(?:spiked?|added)[\s_:.]+(.+)|(.+?)[\s_]+(?:added|spiked?)", re.IGNORECASE)
 
@@ -39,7 +41,7 @@ class Descriptions:
 
     def read(self, columns: list[Column]) -> None:
         refuse_over(len(columns), MOST_COLUMNS, "columns besides the spectra")
-        columns = [column for column in columns if column.heading and any(column.cells)]
+        columns = with_named_amounts([c for c in columns if c.heading and any(c.cells)])
         _refuse_repeats([clean(column.heading) for column in columns])
         has_spikes = any(meaning(column.heading) == "spike_of" for column in columns)
         analytes, others = [], []
@@ -68,7 +70,8 @@ class Descriptions:
         if _EXPLICIT.fullmatch(column.heading):
             return True
         has_unit = re.fullmatch(UNIT, name_and_unit(column.heading)[1] or "")
-        return meaning(column.heading) is None and (column.is_numeric() or bool(has_unit))
+        is_free = meaning(column.heading) is None and column.heading != "#"
+        return is_free and (column.is_numeric() or bool(has_unit))
 
     def _read_special(self, column: Column, has_spikes: bool) -> bool:
         key, (name, unit) = meaning(column.heading), _analyte(column.heading)
@@ -93,7 +96,7 @@ class Descriptions:
             per_cm = 10 if "mm" in words(column.heading).split() else 1
             self._each(column, lambda cell: self._number(cell) / per_cm, key)
         elif key == "dilution":
-            self._each(column, lambda cell: self._number(cell.strip("xX× ") or cell), key)
+            self._each(column, lambda cell: as_dilution(cell, column.heading, self.numerals), key)
         elif key in ("sample_fraction", "excitation"):
             self._each(column, self._number, key)
         elif key == "role":
@@ -144,7 +147,7 @@ class Descriptions:
 def is_plain_reference(heading: str, analyte: str, unit: str | None) -> bool:
     """Whether this heading, without the prefix `reference:`, would be read as meant."""
     is_taken = (
-        meaning(heading) or _ADDED.fullmatch(analyte) or heading in (*SET_COLUMNS, "metadata")
+        meaning(heading) or _ADDED.fullmatch(analyte) or heading in (*SET_COLUMNS, "metadata", "#")
     )
     looks_like_axis = numbered(heading)[0] == "" or heading.startswith("axis:")
     return not (is_taken or looks_like_axis) and _analyte(heading) == (analyte, unit)

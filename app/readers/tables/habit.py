@@ -73,6 +73,8 @@ class Habit:
     def is_field(self, row: int) -> bool:
         """A line of a header such as `Range,400,700`, which a narrow table's rows resemble."""
         cells = self.table.cells(row)
+        if not any(cells[1::2]) and self.table.between(row + 1, row + 2).find("Wavel.*") == 0:
+            return True  # names above pairs of columns, which may well be numbers
         key = next((cell for cell in cells[: self.first_column + 1] if cell), "")
         if count_numbers(cells) > _MOST_NUMBERS_IN_A_FIELD or is_number(key) or meaning(key):
             return False

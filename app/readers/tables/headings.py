@@ -12,7 +12,8 @@ from app.readers.parts import Array
 from app.readers.tables.numerals import loose_number
 from app.schemas.spreadsheet import from_text_cell
 
-UNIT = r"(?:%(?: ?\w+(?:/\w+)?)?|wt ?%|pp[mbt]|[munpµμ]M|[munpkµμ]?(?:g|mol|L|l|IU)/[\w ]{1,9})"
+_PER = r"/[\w ]{1,9}|[ .·][mdk]?[Llg](?:-1|⁻¹)"
+UNIT = rf"(?:%(?: ?\w+(?:/\w+)?)?|wt ?%|pp[mbt]|[munpµμ]M|[munpkµμ]?(?:g|mol|L|l|IU)(?:{_PER}))"
 
 _MEANINGS = {
     "id": r"((sample|spectrum|specimen|lab) )?(id|name|identifier)s?|samples?|sampleid|samplename"
@@ -22,7 +23,8 @@ _MEANINGS = {
     "emission": r"(em|emission)( wavelengths?| wl)?( nm)?",
     "axis": r"(wave ?(length|number)s?|wl|wn|wvl|lambda|λ|nm|cm 1|1 cm|raman shift|axis"
     r"|wellenlänge|wellenzahl|longueur d onde|波長|波长|波数)( nm| cm 1| [uμ]m)?",
-    "dilution": r"(sample )?dil(ution|uted)?( factor| ratio)?|dilutionfactor|df|verdünnung",
+    "dilution": r"(sample |fold |facteur de |fac?tor de )?(dil(ution|uted|uci[oó]n|uição)?|df"
+    r"|verdünnungs?) ?(fa[ck]tor|ratio|fold|times|(1 )?[xn])?",
     "group": r"(replicate )?group|group id",
     "role": r"(sample )?role",
     "time": r"(reaction |elapsed )?time( (ms|s|sec|min|h))?",
@@ -34,8 +36,9 @@ _MEANINGS = {
     "path_length": r"(absorbance )?path ?length( [cm]m)?",
     "description": r"(harvest |crop )?year|month|day|date|season|index|row|no|nr|number|unnamed \d+"
     r"|rep(licate|eat|etition)?s?|scans?|run|batch|lot|position|vial|well|plate|site|class|set|fold"
-    r"|temp(erature)?|humidity|latitude|longitude|integration time|operator|comments?|notes?"
-    r"|remarks?|.+ (id|no|nr|number|code)",
+    r"|(instrument |sample )?temp(erature)?|humidity|latitude|longitude|integration time|operator"
+    r"|scan count|sample (weight|mass)|(sample )?volume|comments?|notes?|remarks?"
+    r"|.+ (r?sd|st ?dev)|.+ (id|no|nr|number|code)",
 }
 _TOTALS = r"(grand )?totals?|sum|summe|mean|average|median|st ?dev"
 _LABELLED = re.compile(r"(.*?)(\d++(?:[.,]\d++)?)(\D*+|\D*cm\W{0,3}1\D*)")

@@ -12,10 +12,10 @@ from app.readers.parts import Array, Part, agree, eem, one_way
 from app.readers.signals import preferred, signal_named
 from app.readers.source import Source
 from app.readers.tables.block import Block
-from app.readers.tables.cells import Column
+from app.readers.tables.cells import MOST_COLUMNS, Column
 from app.readers.tables.columns import restarts
 from app.readers.tables.ending import check_ending
-from app.readers.tables.facts import MOST_COLUMNS, Descriptions
+from app.readers.tables.facts import Descriptions
 from app.readers.tables.headings import clean, longest_run, meaning, name_and_unit, words
 from app.readers.tables.ids import id_column
 from app.readers.tables.numerals import is_missing, is_number

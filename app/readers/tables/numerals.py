@@ -15,7 +15,7 @@ _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*+(?:(?!\1)[.,]\d++)?")
 _MISSING = re.compile(
     r"|n[./]?a\.?|[-+]?(nan|inf|infinity)|-?nan\(ind\)|null|none|[-–—?.*#]+|#[a-z/0]+[!?]?"
-    r"|-?1[.,]#\w+|over(flow)?|ovrflw|sat(urated)?",
+    r"|-?1[.,]#\w+|over(flow)?|ovrflw|sat(urated)?|[-+]?∞|非数[字値]|非數值",
     re.IGNORECASE,
 )
 

@@ -15,7 +15,7 @@ from app.readers.parts import Array, Part, channels, eem, one_way
 from app.readers.source import Source
 from app.readers.tables.block import Block, find_block
 from app.readers.tables.columns import label_rows, read_columns
-from app.readers.tables.headings import UNIT, Run, meaning, name_and_unit, words
+from app.readers.tables.headings import UNIT, Run, meaning, name_and_unit, numbered, words
 from app.readers.tables.long import find_long, read_long
 from app.readers.tables.numerals import is_missing, is_number, loose_number
 from app.readers.tables.table import Table
@@ -26,8 +26,9 @@ Layout = Literal["eem", "rows", "columns"]
 
 _WAVELENGTHS = ("axis", "excitation", "emission")
 _WIDEST_STEP = 20  # nm
+_SHORTEST_SCAN = 20  # points, in steps of 1 nm
 _MOST_REMARK_COLUMNS = 2
-_EX_AND_EM = re.compile(r"\b(ex|exc|excitation|em|emission)\b|励起|蛍光")
+_EX_AND_EM = re.compile(r"\bλ?(ex|exc|excitation|em|emission)\b|励起|蛍光")
 
 
 def read(source: Source) -> list[Part]:
@@ -55,7 +56,9 @@ def read_block(source: Source, block: Block, stated: Orientation | None = None) 
         return read_columns(source, block, key)
     if layout == "rows":
         return [read_wide(source, block, block.run)]
-    down, values = block.numbers(range(key, key + 1))[:, 0], block.numbers(block.run.columns)
+    if _labelled_points(block.texts(key)) is None:
+        down = block.numbers(range(key, key + 1))[:, 0]
+    values = block.numbers(block.run.columns)
     return [
         replace(oriented_eem(source, down, block.run.points, values, stated), layout="eem-matrix")
     ]
@@ -73,10 +76,21 @@ def _key_column(block: Block) -> int | None:
 def _points_down(block: Block, key: int) -> Array | None:
     """The column's numbers. A few cells that are none are faults, to be reported later."""
     labels = block.texts(key)
+    if (labelled := _labelled_points(labels)) is not None:
+        return labelled
     labels = labels[label_rows(labels) :]
     points = np.array([loose_number(label) for label in labels])
     points = points[~np.isnan(points)]
     return points if len(points) >= 0.75 * len(labels) else None
+
+
+def _labelled_points(labels: list[str]) -> Array | None:
+    """As in `300 nm` or `Em300`. Samples, too, are numbered, but not with wavelengths."""
+    label = words(numbered(labels[0])[0] or "")
+    if label != "nm" and not _EX_AND_EM.search(label):
+        return None
+    points = np.array([numbered(each)[1] for each in labels])
+    return points if is_spectral(points) else None
 
 
 def _is_axis(source: Source, block: Block, key: int, down: Array) -> bool:
@@ -99,7 +113,10 @@ def _layout(
     is_matrix = _is_matrix(block, run, key, down)
     if hints.orientation in ("spectra_in_rows", "spectra_in_columns"):
         return "rows" if hints.orientation == "spectra_in_rows" else "columns"
-    if _describes_samples(source, corner) and (is_spectral(across) or not is_spectral(down)):
+    counts_down, counts_across = ((np.diff(points) == 1).all() for points in (down, across))
+    is_eem = is_matrix and (hints.orientation or hints.kind == "eem")
+    may_be_rows = is_spectral(across) or not is_spectral(down)
+    if _describes_samples(source, corner) and may_be_rows and not is_eem:
         return "rows"
     names_axes = bool(_EX_AND_EM.search(words(f"{corner} {run.label}")))
     label_fits = names_axes or words(run.label) in ("", "nm", "x")
@@ -107,6 +124,8 @@ def _layout(
         if stated or hints.orientation or hints.kind == "eem" or names_axes:
             return "eem"
         if in_fluorescence_range(down) and in_fluorescence_range(across):
+            if counts_down and len(down) < _SHORTEST_SCAN:  # such as the samples 301, 302, 303
+                raise _undecided(down, across)
             is_bare = is_missing(corner) or is_number(corner) or meaning(corner) == "axis"
             # Any other corner may be the sample's name, or that of an analyte in round amounts.
             is_scan = is_regular(down) and len(down) > 4 and abs(down[1] - down[0]) <= _WIDEST_STEP
@@ -120,7 +139,6 @@ def _layout(
         return "rows"
     if not is_spectral(across):
         return "columns" if is_matrix or not run.label else "rows"
-    counts_down, counts_across = ((np.diff(points) == 1).all() for points in (down, across))
     if counts_down and not (counts_across and is_matrix):
         return "rows"
     refuse_broken_run(block, run)

@@ -14,8 +14,8 @@ from app.readers.parts import Array, Facts, Part, Scale
 from app.readers.signals import signal_named
 from app.readers.source import Source
 from app.readers.tables.block import Block
-from app.readers.tables.cells import Column
-from app.readers.tables.facts import MOST_COLUMNS, Descriptions
+from app.readers.tables.cells import MOST_COLUMNS, Column
+from app.readers.tables.facts import Descriptions
 from app.readers.tables.headings import (
     Run,
     clean,
