@@ -11,7 +11,10 @@ import pytest
 from tests.harness.calls import listed
 from tests.harness.service import COMMAND, KEY, environment, eventually
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "examples.md").read_text(encoding="utf-8")
+CHECKOUT = Path(__file__).resolve().parents[2]
+PAGE, README = (
+    (CHECKOUT / name).read_text(encoding="utf-8") for name in ("docs/examples.md", "README.md")
+)
 SET_UP, FLOUR, PLASMA, REACTION = PAGE.split("\n## ")
 
 
@@ -20,15 +23,18 @@ def blocks(section, language):
 
 
 def follow(section, client, folder):
+    return run("".join(blocks(SET_UP + section, "sh")), client, folder)
+
+
+def run(script, client, folder):
     """The folder that the commands worked in, and what they printed."""
     path = f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"
     variables = environment(ASSAYD_URL=client.base_url, ASSAYD_KEY=KEY, PATH=path, no_proxy="*")
-    script = "".join(blocks(SET_UP + section, "sh"))
-    run = subprocess.run(
+    done = subprocess.run(
         ["bash", "-ec", script], cwd=folder, env=variables, capture_output=True, text=True
     )
-    assert run.returncode == 0, run.stdout + run.stderr
-    return folder / "examples", run.stdout
+    assert done.returncode == 0, done.stdout + done.stderr
+    return folder / "examples", done.stdout
 
 
 def test_at_line_nir(client, tmp_path):
@@ -67,3 +73,26 @@ def test_reaction(client, tmp_path):
     assert early[0]["concentration"] == pytest.approx(0.2466, abs=0.005)  # exp(-0.7 * 2)
     assert {(r["verdict"], r["reasons"][0]["code"]) for r in late} == {("rejected", "new_species")}
     assert "Something was rejected" in printed
+
+
+def test_the_readme_s_request_gives_its_answer(client, tmp_path):
+    _, printed = run(blocks(README, "sh")[-1], client, tmp_path)
+
+    (shown,) = json.loads(*blocks(README, "json"))["results"]
+    found = json.loads(printed.splitlines()[-1])["results"][0]
+    for field, value in shown.items():
+        assert found[field] == pytest.approx(value, abs=0.02), field
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    for page in (CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")):
+        for file, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        ):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
