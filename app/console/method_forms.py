@@ -77,7 +77,9 @@ def request_from(
     asked: dict[str, Any] = dict(fields)
     methods = methods_for(use, kind)
     method = dict(_chosen(methods, "method", asked.pop("method", next(iter(methods)))))
-    own = {name: number_in(asked.pop(name)) for name in ("components", "closure") if name in asked}
+    own: dict[str, Any] = {
+        name: number_in(asked.pop(name)) for name in ("components", "closure") if name in asked
+    }
     if "scheme" in asked:
         own["kinetics"] = {"scheme": asked.pop("scheme")}
     if own and method["name"] == "auto":

@@ -18,7 +18,7 @@ from app.console.pages import (
     work,
 )
 
-_PAGES = (
+PAGES = (
     signing_in,
     overview,
     datasets,
@@ -34,7 +34,7 @@ _PAGES = (
 
 def with_console(app: FastAPI) -> FastAPI:
     include_guarded(app, reports.router)
-    for module in _PAGES:
+    for module in PAGES:
         app.include_router(module.router)
     files = StaticFiles(packages=[("app.console", "static"), ("fastapi_swagger", "resources")])
     app.mount("/static", files)

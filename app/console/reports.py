@@ -32,7 +32,9 @@ router = APIRouter(
 _EVERY_VALIDATION = 1000
 
 Facts = dict[str, Any]
-Shown = list[tuple[Plotted, str]]
+Subject = tuple[Plotted, str]
+Shown = list[Subject]
+"""Other resources, whose plots a report holds too."""
 
 
 @router.get("/calibrations/{ref}/report")
@@ -80,13 +82,13 @@ async def _report(
 ) -> Response:
     caller = request.state.caller
 
-    def read(connection: sa.Connection, ref: str) -> tuple[Facts, dict[Any, list[PlotEntry]]]:
+    def read(connection: sa.Connection, ref: str) -> tuple[Facts, dict[Subject, list[PlotEntry]]]:
         own_id = find_subject(connection, kind, ref).id
         facts, others = gather(caller, connection, own_id)
         shown = [(kind, own_id), *others]
         return facts, {each: plots.listed(each[0], connection, each[1]).items for each in shown}
 
-    facts, entries = await run_in_threadpool(read_with, backend_of(request), read, ref)
+    facts, entries = await run_in_threadpool(lambda: read_with(backend_of(request), read, ref))
     figures = {
         subject[1]: [(entry, await _embedded(request, *subject, entry)) for entry in listed]
         for subject, listed in entries.items()

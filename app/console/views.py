@@ -14,7 +14,7 @@ from app.schemas.resources import Computed
 from app.schemas.tasks import UNFINISHED
 from app.services import about, datasets, plots
 
-_ROWS = 100
+_ROWS = 50
 
 
 class View(PlotQuery):

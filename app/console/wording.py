@@ -89,8 +89,8 @@ def percent(value: float | None, decimals: int = 1) -> str:
 
 
 def interval(result: Result) -> str:
-    """To the places of the reported value."""
-    if result.interval is None or result.verdict == "rejected":
+    """To the places of the reported value, where there is one."""
+    if result.interval is None or result.concentration is None:
         return _NOTHING
     decimals = len((result.reported or "").partition(".")[2])
     return " to ".join(fixed(end, decimals) for end in result.interval)

@@ -10,7 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from app.demo.cases import Case, eem_case, nir_case
+from app.demo.cases import Case, eem_case, nir_case, reaction_case
 
 _WAIT_SECONDS = 300
 
@@ -18,7 +18,7 @@ _WAIT_SECONDS = 300
 def tour(url: str, key: str, folder: Path) -> None:
     console = Console(highlight=False, markup=False, soft_wrap=False)
     headers = {"Authorization": f"Bearer {key}"}
-    cases = [eem_case(), nir_case()]
+    cases = [eem_case(), nir_case(), reaction_case()]
     with httpx.Client(
         base_url=url, headers=headers, params={"wait": _WAIT_SECONDS}, timeout=None, trust_env=False
     ) as client:
@@ -31,19 +31,23 @@ def tour(url: str, key: str, folder: Path) -> None:
         f"  {curl} -H 'Content-Type: application/json' -d {shlex.quote(f'@{request}')} "
         f"{url}/v1/calibrations/{cases[0].name}/predictions\n"
         f"  {curl} '{url}/v1/results?sample_id=unknown-1'\n\n"
-        f"Serving on {url}; see {url}/docs. Ctrl-C stops the demo and discards its data.",
+        f"The API reference is at {url}/docs. Ctrl-C stops the demo and discards its data.\n\n"
+        f"Sign in with the key {key}\n"
+        f"The console is at {url}/",
         flush=True,
     )
 
 
 def _show(console: Console, client: httpx.Client, case: Case) -> None:
-    body = {"name": case.name, "spectra": case.standards, "approve": True}
+    body = {"name": case.name, "spectra": case.standards, "approve": True} | case.options
     calibration = _post(client, "/v1/calibrations", body)
     url = f"/v1/calibrations/{case.name}/predictions"
     prediction = _post(client, url, {"spectra": case.unknowns})
     console.print(f"\n{case.name}: {case.description}", style="bold")
     standards = len(case.standards["samples"])
-    console.print(f"Calibrated on {standards} standards with {calibration['method']['name']}.")
+    console.print(f"Calibrated on {standards} spectra with {calibration['method']['name']}.")
+    for constant in (calibration["fit"] or {}).get("rate_constants") or []:
+        console.print(f"{constant['step']}: {constant['value']:.4f} per minute")
     console.print(_table(case, prediction["results"]))
     for summary in prediction["summary"]:
         if summary["n"]:

@@ -73,8 +73,14 @@ PROFILES = Plot(
     "components:profiles",
     ("report",),
     "Resolved profiles",
-    "A fluorophore has smooth profiles, with one emission peak and nothing below zero.",
+    "A real component has smooth profiles and nothing below zero. A fluorophore has one emission "
+    "peak.",
     wide=True,
+)
+TUCKER_PROFILES = replace(
+    PROFILES,
+    title="Loadings",
+    caption="They span each axis's variation, and are not the spectra of pure components.",
 )
 PURE_SPECTRA = Plot(
     "profiles",
@@ -96,6 +102,12 @@ TIME_PROFILES = Plot(
     ("report",),
     "Concentration profiles",
     "Shading, where there is any, covers the other profiles that fit equally well.",
+)
+SERIES_SCORES = replace(
+    TIME_PROFILES, title="Scores", caption="They follow the changes, but are not concentrations."
+)
+SERIES_LOADINGS = replace(
+    PURE_SPECTRA, title="Loadings", caption="They need not be the spectra of pure species."
 )
 SCAN = Plot(
     "scan",
@@ -156,7 +168,14 @@ ERROR = Plot(
     "regression:error",
     ("calibration",),
     "Error against components",
-    "Components beyond the chosen count gain nothing that cross-validation can show.",
+    "The cross-validated error should have stopped falling at the chosen count.",
+)
+PLAIN_ERROR = replace(
+    ERROR,
+    drawing="regression:error_of_plain_pls",
+    needs=(*_SPECTRA, *_MODEL, "calibration"),
+    caption="The curve is plain PLS on the final preprocessing and wavelengths. The reported error "
+    "repeats every choice in each fold, and is the one to trust.",
 )
 COEFFICIENTS = Plot(
     "coefficients",

@@ -25,7 +25,7 @@ _MARKERS = "os^Dv<>PX"
 _ONE_WAY = {"nm": "Wavelength (nm)", "cm-1": "Wavenumber (cm⁻¹)"}
 _MOST_NAMED = 24
 _MOST_KEYED = 12
-_CHARACTERS_ACROSS = 72  # of a narrow figure
+_CHARACTERS_ACROSS = 68  # of a narrow figure
 
 
 def with_unit(quantity: str, unit: str | None) -> str:
@@ -47,7 +47,8 @@ def axis_label(axis: Axis) -> str:
 def along(axes: Axes, axis: Axis) -> None:
     """Wavenumbers fall from left to right, as spectroscopists draw them."""
     axes.set_xlabel(axis_label(axis))
-    axes.margins(x=0)
+    if len(axis.points) > 1:
+        axes.set_xlim(axis.points[0], axis.points[-1])
     axes.xaxis.set_inverted(axis.unit == "cm-1")
 
 
@@ -89,7 +90,8 @@ def points(
 
 
 def rule(axes: Axes, level: float, **style: Any) -> Artist:
-    return axes.axhline(level, **{"color": GREY, "linewidth": 0.8, "zorder": 1} | style)
+    style = {"color": GREY, "linewidth": 0.8, "zorder": 1} | style
+    return axes.axhline(level, **style)
 
 
 def name_point(axes: Axes, name: str, x: float, y: float) -> None:
@@ -114,7 +116,7 @@ def legend(figure: Figure, key: Key) -> None:
 
 
 def whole_numbers(scale: Scale) -> None:
-    scale.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    scale.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=(1, 2, 5, 10)))
 
 
 def logarithmic(axes: Axes) -> None:
@@ -124,7 +126,7 @@ def logarithmic(axes: Axes) -> None:
     axes.set_yscale("log", nonpositive="mask")
     low, high = axes.get_ylim()
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    axes.yaxis.set_major_formatter("{x:.3g}")
+    axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(NullFormatter())
 
 

@@ -12,6 +12,7 @@ from app.schemas.multiway_reports import Profiles, TrilinearDiagnostics
 from app.schemas.prediction_reports import PredictionOverview
 from app.schemas.series_reports import SeriesDiagnostics
 from app.schemas.spectra_set import Kind
+from app.schemas.transfers import VersionReport
 from app.schemas.validation_reports import ValidationOverview
 
 _WITH_COEFFICIENTS = (methods.Pls, methods.BaggingPls, methods.EemPls, methods.Blls)
@@ -27,19 +28,19 @@ def of_dataset(kind: Kind) -> Iterator[Offer]:
     yield Offer(plots.SPECTRA if kind == "spectrum" else plots.RAW_LANDSCAPE)
 
 
-def of_calibration(
-    kind: Kind, report: CalibrationReport, charted: Collection[str]
-) -> Iterator[Offer]:
+def of_calibration(kind: Kind, report: VersionReport, charted: Collection[str]) -> Iterator[Offer]:
     """`charted` are the analytes that have later reference values."""
     for analyte in report.analytes:
         method = analyte.method or report.method
+        is_one_way = isinstance(method, methods.OneWayPls)
         due = {
             plots.STANDARDS: analyte.standards > 0,
             plots.CONTROL_CHART: analyte.name in charted,
             plots.ERROR: bool(analyte.rmsecv_by_components),
+            plots.PLAIN_ERROR: is_one_way and not (analyte.rmsecv_by_components or report.transfer),
             plots.STANDARD_DISTANCES: _has_distances(report, analyte),
             plots.COEFFICIENTS: isinstance(method, _WITH_COEFFICIENTS),
-            plots.PREPROCESSED: isinstance(method, methods.OneWayPls),
+            plots.PREPROCESSED: is_one_way,
         }
         yield from _due(due, analyte.name)
     yield from _of_components(report)
@@ -73,13 +74,17 @@ def of_validation(validation: ValidationOverview) -> Iterator[Offer]:
 def _of_components(report: CalibrationReport | DecompositionReport) -> Iterator[Offer]:
     profiles, details = report.profiles, report.diagnostics
     is_series = isinstance(details, SeriesDiagnostics)
+    is_mixture = report.method.name == "mcr_als"
     return _due(
         {
-            plots.PROFILES: isinstance(profiles, Profiles),
+            plots.PROFILES: isinstance(profiles, Profiles) and profiles.core is None,
+            plots.TUCKER_PROFILES: isinstance(profiles, Profiles) and profiles.core is not None,
             plots.SCORES: isinstance(profiles, Profiles) and bool(profiles.scores),
             plots.SCAN: isinstance(details, TrilinearDiagnostics) and len(details.scan) > 1,
-            plots.TIME_PROFILES: is_series,
-            plots.PURE_SPECTRA: is_series,
+            plots.TIME_PROFILES: is_mixture,
+            plots.PURE_SPECTRA: is_mixture,
+            plots.SERIES_SCORES: is_series and not is_mixture,
+            plots.SERIES_LOADINGS: is_series and not is_mixture,
             plots.EFA: isinstance(details, SeriesDiagnostics) and bool(details.efa),
             plots.RESIDUALS: details is not None,
             plots.SINGULAR_VALUES: is_series,

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from tests.console.browsing import signed_in
 from tests.harness.calls import listed, refused, unknowns
 from tests.harness.service import Service, environment
 from tests.support.payloads import created
@@ -81,11 +82,14 @@ def test_a_busy_port_is_explained(installation):
 
 def test_the_demo_shows_recoveries_and_commands_that_work(installation):
     process = installation.start("demo", "--port", 0, ASSAYD_DATABASE_URL="not for the demo")
-    process.expect("Ctrl-C")
+    key, url = process.expect(r"the key (\S+)\nThe console is at (\S+)\n\Z").groups()
 
-    assert process.output.count("Simulated") == 2
+    assert process.output.count("Simulated") == 3
     means = [float(mean) for mean in re.findall(r"mean recovery ([\d.]+) %", process.output)]
-    assert means == pytest.approx([100] * 6, abs=10)
+    assert means == pytest.approx([100] * 9, abs=10)
+    with signed_in(url, key) as browser:
+        names = re.findall(r">(demo-\w+)<", browser.get("/calibrations").text)
+    assert names == ["demo-reaction", "demo-nir", "demo-eem"]
     prediction, search = (
         json.loads(subprocess.check_output(line, shell=True, env=environment(no_proxy="*")))
         for line in re.findall(r"^ +(curl .*)$", process.output, re.MULTILINE)

@@ -10,11 +10,17 @@ from app.analysis.eem_regression.predictor import RblPredictor
 from app.analysis.eem_regression.screened import ScreenedPredictor
 from app.analysis.first_order.analyte_model import AnalyteModel
 from app.analysis.first_order.findings import diagnostics
+from app.analysis.first_order.learning import MOST_SEARCHED
 from app.analysis.first_order.pls import PlsPredictor
 from app.analysis.model import Model
 from app.schemas.spectra_set import Grid, SpectraSet
+from app.solvers.regression.cross_validation import cross_validate
+from app.solvers.regression.folds import deal_folds, independent_units
 from app.solvers.regression.linear_rule import LinearRule
+from app.solvers.statistics.component_choice import root_mean_squares
 from app.solvers.types import Array, Indices
+
+_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,26 @@ def preprocessed(model: Model, analyte: str, spectra: SpectraSet) -> OnGrid:
     values = _as_received(model, spectra).values[:, regression.channels]
     shown[:, _cells(regression)] = regression.chain.apply(values)
     return OnGrid(grid, shown)
+
+
+def errors_by_components(model: Model, analyte: str, spectra: SpectraSet) -> Array:
+    """Of plain PLS with 1, 2, ... components on the final preprocessing and wavelengths. Those
+    were chosen on all the standards, so this is lower than an honest validation may be."""
+    regression, received = _regression(model, analyte), _as_received(model, spectra)
+    samples = received.header.samples
+    known = [s.concentrations.get(analyte) if s.is_quantified else None for s in samples]
+    references = np.array(known, float) / [sample.dilution for sample in samples]
+    values = regression.chain.apply(received.values[:, regression.channels])
+    values = values if regression.selected is None else values[:, regression.selected]
+    rows = np.flatnonzero(~np.isnan(references + values.sum(axis=1)))
+    values, references = values[rows], references[rows]
+    units = independent_units(values, [samples[row].group for row in rows])
+    folds = deal_folds(units, _FOLDS, order_by=references)
+    room = min(len(rows) - np.bincount(folds).max() - 1, values.shape[1])
+    if (most := min(max(MOST_SEARCHED, regression.latent.components), room)) < 1:
+        return np.empty(0)
+    found = cross_validate(values, references, folds, components=int(most))
+    return root_mean_squares(found.predictions - references[:, None])
 
 
 def coefficients(model: Model, analyte: str) -> OnGrid:

@@ -21,6 +21,12 @@ def reference_page(request: Request) -> Response:
     return page(request, "reference.html")
 
 
+@router.get("/favicon.ico")
+async def no_icon() -> Response:
+    """A browser asks for it beside a plot that is opened by itself."""
+    return Response(status_code=204)
+
+
 @router.get("/calibrations/{ref}/report")
 async def calibration_report(
     visit: Annotated[Visit, needs("read_calibration_report")], ref: Ref
@@ -46,7 +52,7 @@ def original_file(
 
 
 def _add_plots(kind: Plotted) -> None:
-    @router.get(f"/{kind}s/{{id}}/plots/{{plot}}")
+    @router.get(f"/{kind}s/{{id}}/plots/{{plot}}", name=f"{kind}_plot")
     async def page_plot(
         visit: Annotated[Visit, needs(f"read_{kind}_plot")], id: Id, plot: PlotName
     ) -> Response:

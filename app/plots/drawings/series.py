@@ -1,7 +1,12 @@
 """A resolved series of one-way spectra: a reaction, or a chromatogram."""
 
+import re
+
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from app.plots import marks
 from app.plots.canvas import BLUE, GREY, HEIGHT
@@ -11,25 +16,24 @@ from app.schemas.series_reports import SeriesDiagnostics, SeriesFigures, SeriesP
 from app.schemas.spectra_set import Axis
 
 _MOST_RUNS = 12  # that get a panel each
+_FEW = 10  # spectra in a run, which then get a mark each
 
 
 def concentrations(figure: Figure, material: Material) -> None:
     found, axes = _profiles(material), figure.subplots()
     times, runs = np.array(found.times, float), _runs(found)
     has_times, amounts = not np.isnan(times).any(), np.array(found.scores)
-    bands = found.score_bands and np.array([found.score_bands.lower, found.score_bands.upper])
+    bands = np.array([ends.lower, ends.upper]) if (ends := found.score_bands) else None
     crowded, key = len(times) > marks.CROWD, {}
     for run in runs:
         rows = np.array(run)[np.argsort(times[run], kind="stable")] if has_times else np.array(run)
-        x = times[rows] if has_times else rows + 1
+        x, marker = times[rows] if has_times else rows + 1, "." if len(rows) < _FEW else ""
         for number, amount in enumerate(amounts):
-            style = marks.line_style(number) | {"rasterized": crowded}
-            style |= {"marker": "."} if len(rows) < 10 else {}
-            (key[number],) = axes.plot(x, amount[rows], **style)
+            style = marks.line_style(number)
+            (key[number],) = axes.plot(x, amount[rows], marker=marker, rasterized=crowded, **style)
             if bands is not None:
                 low, high = bands[:, number, rows]
-                shade = {"color": style["color"], "alpha": 0.2, "rasterized": crowded}
-                axes.fill_between(x, low, high, linewidth=0, **shade)
+                _shade(axes, x, low, high, style["color"]).set_rasterized(crowded)
     axes.set_xlabel(_time_label(material) if has_times else "Spectrum, in order")
     units = {_unit(each) for each in found.species}
     shared = units.pop() if len(units) == 1 else None
@@ -48,8 +52,7 @@ def spectra(figure: Figure, material: Material) -> None:
         style = marks.line_style(number)
         key.append((axes.plot(found.axis, spectrum, **style)[0], _name(species)))
         if bands := found.spectrum_bands:
-            low, high = bands.lower[number], bands.upper[number]
-            axes.fill_between(found.axis, low, high, color=style["color"], alpha=0.2, linewidth=0)
+            _shade(axes, found.axis, bands.lower[number], bands.upper[number], style["color"])
     marks.rule(axes, 0)
     marks.along(axes, Axis(name="axis", unit=found.axis_unit, points=found.axis))
     is_absolute = all(species.scale == "absolute" for species in found.species)
@@ -91,6 +94,10 @@ def evolving_factors(figure: Figure, material: Material) -> None:
     marks.legend(figure, [(forward[0], "Forward"), (backward[0], "Backward"), (noise, "Noise")])
 
 
+def _shade(axes: Axes, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> Artist:
+    return axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+
+
 def _profiles(material: Material) -> SeriesProfiles:
     found = material.resolved.profiles
     assert isinstance(found, SeriesProfiles)
@@ -126,4 +133,5 @@ def _unit(species: Species) -> str | None:
 
 
 def _name(species: Species) -> str:
-    return species.name + (", collapsed" if species.collapsed else "")
+    name = re.sub(r"^component_(\d+)$", r"Component \1", species.name)
+    return name + (", collapsed" if species.collapsed else "")
