@@ -61,7 +61,8 @@ def header(
 
 
 def _sample(entry: Entry, directory: Directory, hints: ReadingHints) -> SampleInfo:
-    facts: dict[str, Any] = {"id": entry.id, "instrument": hints.instrument} | entry.facts
+    for_all = {"instrument": hints.instrument, "dilution": hints.dilution or 1.0}
+    facts: dict[str, Any] = {"id": entry.id} | for_all | entry.facts
     spike = {
         key: facts.pop(key) for key in ("spike_of", "added", "sample_fraction") if key in facts
     }

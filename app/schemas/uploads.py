@@ -93,6 +93,8 @@ class ReadingHints(Schema):
     """For a series whose file does not state it."""
     instrument: Label | None = None
     """Recorded with each sample that names none."""
+    dilution: Annotated[float, Field(ge=1, le=LARGEST_NUMBER)] | None = None
+    """How many times each sample was diluted, unless a table gives its own factor."""
     blank_subtracted: bool | None = None
     """A solvent blank has been subtracted already."""
     inner_filter_corrected: bool | None = None

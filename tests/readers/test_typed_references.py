@@ -56,3 +56,8 @@ def test_dilutions(heading, cell, factor):
 def test_a_fraction_of_sample_is_not_taken_for_a_dilution_factor():
     table = "id,dilutionfactor\nstd1,0.2\nstd 2,1\ntap_water,1\n"
     assert "Write 5 " in refusal("invalid_sample", WIDE, table)
+
+
+def test_the_form_gives_the_dilution_where_the_table_does_not():
+    reading = read(WIDE, "id,dilution\nstd1,2\nstd 2,\ntap_water,\n", dilution="10")
+    assert [sample.dilution for sample in samples(reading).values()] == [2, 10, 10]
