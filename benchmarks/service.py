@@ -16,9 +16,9 @@ DATABASES = "SQLite", "PostgreSQL"
 
 
 @contextmanager
-def serving(workers: int = 1) -> Iterator[Process]:
+def serving(workers: int = 1, **variables: object) -> Iterator[Process]:
     with installation("SQLite") as (service, _):
-        yield service.serve(workers=workers)
+        yield service.serve(workers, **variables)
 
 
 def timed_post(server: Process, path: str, body: dict) -> tuple[float, dict]:
