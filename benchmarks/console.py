@@ -18,7 +18,7 @@ from tests.harness.calls import fitted, unknowns
 from tests.support.payloads import created
 
 _FEW, _MANY, _CHANNELS = 50, 5000, 700
-_PREDICTIONS = 400
+_TURNS, _PREDICTIONS = 10, 50
 
 
 def run() -> Iterator[Row]:
@@ -85,17 +85,20 @@ def _predictions_while_drawing(client: httpx.Client) -> Row:
         while not stop.is_set():
             drawn.append(client.get(f"{url}/plots/control_chart").raise_for_status())
 
-    def latencies() -> np.ndarray:
-        times = [_clocked(lambda: created(predict())) for _ in range(_PREDICTIONS)]
-        return 1000 * np.percentile(times, [50, 95])
+    def latencies() -> list[float]:
+        return [_clocked(lambda: created(predict())) for _ in range(_PREDICTIONS)]
 
-    alone = latencies()
-    (thread := threading.Thread(target=draw)).start()
-    try:
-        beside = latencies()
-    finally:
-        stop.set()
-        thread.join()
+    quiet, busy = [], []
+    for _ in range(_TURNS):  # so that any other load on the machine falls on both alike
+        quiet += latencies()
+        stop.clear()
+        (thread := threading.Thread(target=draw)).start()
+        try:
+            busy += latencies()
+        finally:
+            stop.set()
+            thread.join()
+    alone, beside = 1000 * np.percentile([quiet, busy], [50, 95], axis=1).T
     ratio = beside[0] / alone[0]
     details = (
         f"median {beside[0]:.1f} against {alone[0]:.1f} ms; 95th percentile {beside[1]:.1f} "

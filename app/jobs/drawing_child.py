@@ -16,7 +16,7 @@ class DrawingChild(Child):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_BLAS_THREAD,
-            start_new_session=True,
+            process_group=0,  # away from Ctrl-C; Linux weighs niceness only within a session
         )
         if sys.platform != "win32":
             own = os.getpriority(os.PRIO_PROCESS, 0)

@@ -24,7 +24,7 @@ _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv<>PX"
 _ONE_WAY = {"nm": "Wavelength (nm)", "cm-1": "Wavenumber (cm⁻¹)"}
 _MOST_NAMED = 24
-_MOST_KEYED = 12
+_GAP = 5  # usual steps of an axis
 _CHARACTERS_ACROSS = 68  # of a narrow figure
 
 
@@ -50,6 +50,13 @@ def along(axes: Axes, axis: Axis) -> None:
     if len(axis.points) > 1:
         axes.set_xlim(axis.points[0], axis.points[-1])
     axes.xaxis.set_inverted(axis.unit == "cm-1")
+
+
+def with_gaps(axis: Axis, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Points and values, with NaN where a stretch was not measured, so that no line bridges it."""
+    steps = np.diff(axis.points)
+    after = np.flatnonzero(steps > _GAP * np.median(steps)) + 1 if steps.size else []
+    return np.insert(axis.points, after, np.nan), np.insert(values, after, np.nan, axis=-1)
 
 
 def along_samples(axes: Axes, ids: Sequence[str]) -> NDArray[Any]:
@@ -90,8 +97,8 @@ def points(
 
 
 def rule(axes: Axes, level: float, **style: Any) -> Artist:
-    style = {"color": GREY, "linewidth": 0.8, "zorder": 1} | style
-    return axes.axhline(level, **style)
+    plain: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "zorder": 1}
+    return axes.axhline(level, **plain | style)
 
 
 def name_point(axes: Axes, name: str, x: float, y: float) -> None:
@@ -107,11 +114,11 @@ def legend(figure: Figure, key: Key) -> None:
     """Above the axes, where it hides nothing."""
     if not key:
         return
-    labels = [short(label) for _, label in key[:_MOST_KEYED]]
+    labels = [short(label) for _, label in key]
     room = _CHARACTERS_ACROSS * figure.get_figwidth() / WIDTH
     in_one_row = sum(len(label) + 7 for label in labels) <= room
     columns = len(labels) if in_one_row else max(1, int(room // (max(map(len, labels)) + 7)))
-    handles = [handle for handle, _ in key[:_MOST_KEYED]]
+    handles = [handle for handle, _ in key]
     figure.legend(handles, labels, loc="outside upper center", ncols=columns)
 
 

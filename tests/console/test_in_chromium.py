@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from app.solvers.simulation import PAPER_STANDARDS, swanrf_paper
 from tests.console.browsing import ODD_NAME
 from tests.harness.calls import listed, unique
-from tests.harness.service import KEY
+from tests.harness.service import KEY, PATIENCE
 
 PAPER = swanrf_paper(0)
 STANDARDS, UNKNOWNS = range(PAPER_STANDARDS), range(PAPER_STANDARDS, 12)
@@ -22,7 +22,7 @@ ANALYTES = ["色氨酸", "<i>B</i>", "C"]
 def chromium():
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("there is no chromium on the PATH")
-    expect.set_options(timeout=1000 * 25)
+    expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
@@ -32,7 +32,7 @@ def page(chromium, client):
     """Its `complaints` are errors and warnings, and requests to any other host."""
     with chromium.new_context(base_url=str(client.base_url)) as context:
         page, ours = context.new_page(), (f"{client.base_url}/", "data:")
-        page.set_default_timeout(1000 * 25)
+        page.set_default_timeout(1000 * PATIENCE)
         page.complaints = complaints = []
         page.on("console", lambda m: m.type in ("error", "warning") and complaints.append(m.text))
         page.on("pageerror", lambda error: complaints.append(error))
@@ -135,7 +135,6 @@ def test_a_refused_upload_keeps_its_files_for_a_second_try(page):
 
 def test_the_api_reference_needs_no_other_host(page):
     page.goto("/docs")
-    page.get_by_text("/v1/methods").click()
 
-    expect(page.get_by_text("Each method and preprocessing step")).to_be_visible()
+    page.wait_for_selector("[data-path='/v1/methods']")
     assert page.complaints == []

@@ -11,7 +11,7 @@ from app.analysis.prediction import predict
 from app.analysis.views import landscapes, regression
 from app.db.arrays import encode_array
 from app.plots.canvas import new_figure
-from app.plots.drawings import runs
+from app.plots.drawings import components, runs
 from app.plots.drawings import spectra as overlays
 from app.plots.material import Material
 from app.plots.orders import Order
@@ -139,6 +139,17 @@ def test_the_ellipse_is_the_edge_of_the_joint_test():
         # Taking this line off the results makes it the ideal one.
         region = joint_region(known, found - intercept - (slope - 1) * known)
         assert region.f == pytest.approx(region.f_critical, rel=1e-5)
+
+
+def test_each_analyte_names_its_own_profile():
+    report, _ = fit(paper(slice(7)), method={"name": "parafac"})
+    order = Order(subject="calibration", drawing="", wide=True, parts=["report"])
+
+    axes = axes_after(components.profiles, Material(order, [report.model_dump_json()]))
+
+    assert [text.get_text() for text in axes.figure.legends[0].get_texts()] == list("ABC")
+    for line, planted in zip(axes.lines[1:], PAPER.excitation.T[:3], strict=True):
+        assert line.get_ydata() == pytest.approx(planted / np.linalg.norm(planted), abs=0.005)
 
 
 def test_thinning_keeps_an_odd_spectrum():

@@ -21,11 +21,11 @@ def profiles(figure: Figure, material: Material) -> None:
     key = {}
     for axes, way in zip(panels, ways, strict=True):
         marks.rule(axes, 0)
-        for number, profile in enumerate(way.profiles):
-            (key[number],) = axes.plot(way.points, profile, **marks.line_style(number))
+        for number, (name, profile) in enumerate(_in_order(material, way.profiles)):
+            key[number] = axes.plot(way.points, profile, **marks.line_style(number))[0], name
         marks.along(axes, way)
     panels[0].set_ylabel("Loading (unit length)")
-    marks.legend(figure, [(line, _name(material, number)) for number, line in key.items()])
+    marks.legend(figure, list(key.values()))
 
 
 def scores(figure: Figure, material: Material) -> None:
@@ -34,8 +34,8 @@ def scores(figure: Figure, material: Material) -> None:
     axes = figure.subplots()
     places = marks.along_samples(axes, found.sample_ids)
     key = [
-        (marks.points(axes, places, each, **marks.point_style(number)), _name(material, number))
-        for number, each in enumerate(found.scores)
+        (marks.points(axes, places, each, **marks.point_style(number)), name)
+        for number, (name, each) in enumerate(_in_order(material, found.scores))
     ]
     marks.rule(axes, 0)
     axes.set_ylabel("Score")
@@ -84,8 +84,10 @@ def residuals(figure: Figure, material: Material) -> None:
         axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
 
 
-def _name(material: Material, component: int) -> str:
+def _in_order(material: Material, components: list[list[float]]) -> list[tuple[str, list[float]]]:
+    """With their names, the analytes first and in the calibration's order."""
     report = material.resolved
     analytes = report.analytes if isinstance(report, CalibrationReport) else []
-    named = (analyte.name for analyte in analytes if analyte.component == component)
-    return next(named, f"Component {component + 1}")
+    names = {each.component: each.name for each in analytes if each.component is not None}
+    names |= {at: f"Component {at + 1}" for at in range(len(components)) if at not in names}
+    return [(name, components[at]) for at, name in names.items()]

@@ -56,7 +56,8 @@ def coefficients(figure: Figure, material: Material) -> None:
         return
     (axis,), key = found.grid.axes, shade_selection(axes, material.figures)
     # A channel that was selected alone has no neighbour to draw a line to.
-    axes.plot(axis.points, found.values, color=BLUE, linewidth=1, marker="." if key else "", ms=3)
+    marker = "." if key else ""
+    axes.plot(*marks.with_gaps(axis, found.values), color=BLUE, linewidth=1, marker=marker, ms=3)
     marks.rule(axes, 0)
     marks.along(axes, axis)
     axes.set_ylabel(label)

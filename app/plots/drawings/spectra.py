@@ -73,7 +73,7 @@ def _shown(values: NDArray[Any]) -> list[int]:
 def _overlay(figure: Figure, axis: Axis, values: NDArray[Any], total: int) -> LineCollection:
     axes, few = figure.subplots(), len(values) <= 10
     lines = LineCollection(
-        list(np.stack(np.broadcast_arrays(axis.points, values), axis=-1)),
+        list(np.stack(np.broadcast_arrays(*marks.with_gaps(axis, values)), axis=-1)),
         colors=BLUE,
         linewidths=1.1 if few else 0.6,
         alpha=0.9 if few else 0.6,
