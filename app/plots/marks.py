@@ -55,7 +55,7 @@ def along(axes: Axes, axis: Axis) -> None:
 def with_gaps(axis: Axis, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Points and values, with NaN where a stretch was not measured, so that no line bridges it."""
     steps = np.diff(axis.points)
-    after = np.flatnonzero(steps > _GAP * np.median(steps)) + 1 if steps.size else []
+    after = np.flatnonzero(steps > _GAP * np.median(steps if steps.size else 0)) + 1
     return np.insert(axis.points, after, np.nan), np.insert(values, after, np.nan, axis=-1)
 
 

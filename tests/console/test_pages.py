@@ -141,7 +141,7 @@ def test_a_large_run_is_paged_and_a_rejected_result_shows_no_number(api):
     for page in (rejected, found):
         assert ODD_NAME in page.text
         assert refused["reasons"][0]["message"].replace("`", "") in page.text
-        assert f"{refused['estimate']:.1f}"[:-2] + "." not in page.text
+        assert f"{int(refused['estimate'])}." not in page.text
         assert ("b", {}) not in page.tags
 
 

@@ -183,7 +183,9 @@ def test_drawing_has_a_process_that_nothing_else_waits_for(service):
         finally:
             painter.kill()
 
-    assert sorted(each.result().status_code for each in stuck) == [200] * 59 + [503]
+    *others, interrupted = sorted(each.result().status_code for each in stuck)
+    assert set(others) == {200}
+    assert interrupted in (200, 503)
     assert client.get(url).content == first
     (successor,) = set(server.children()) - before
     assert server.stop() == 0

@@ -164,3 +164,14 @@ def test_thinning_keeps_an_odd_spectrum():
     lines = axes.collections[0].get_segments()
     assert (len(lines), max(line[:, 1].max() for line in lines)) == (200, 50)
     assert axes.xaxis_inverted()
+
+
+def test_no_line_bridges_a_stretch_that_was_not_measured():
+    spectra = as_set(one_way([1, 2, 3, 50, 51, 52], np.ones((1, 6))))
+    material = material_of(
+        header=spectra.header.model_dump_json(), array=encode_array(spectra.values)
+    )
+
+    (line,) = axes_after(overlays.as_measured, material).collections[0].get_paths()
+
+    assert np.isnan(line.vertices[:, 1]).tolist() == [False] * 3 + [True] + [False] * 3
