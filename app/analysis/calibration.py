@@ -5,6 +5,7 @@ import numpy as np
 from app.analysis.contract import Standards
 from app.analysis.corrections.pipeline import fit_corrections
 from app.analysis.corrections.reporting import with_corrections, without_corrections
+from app.analysis.magnitudes import check_magnitude, magnitude
 from app.analysis.marks import marks_of
 from app.analysis.methods import fit_method
 from app.analysis.model import Analyte, Model
@@ -55,13 +56,16 @@ def _standards(spectra: SpectraSet) -> Standards:
     analytes = list(dict.fromkeys(name for each in known for name in each))
     _refuse_misspelt(analytes)
     references = np.array([[each.get(name, np.nan) for name in analytes] for each in known])
+    references = references / np.array([[sample.dilution] for sample in samples])
+    for name, column in zip(analytes, references.T, strict=True):
+        check_magnitude(f"The references of '{name}'", magnitude(column))
     return Standards(
         grid=spectra.header.grid,
         samples=samples,
         values=spectra.values,
         analytes=analytes,
         units=[units.get(name) for name in analytes],
-        references=references / np.array([[sample.dilution] for sample in samples]),
+        references=references,
         header=spectra.header,
     )
 

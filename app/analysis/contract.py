@@ -5,15 +5,20 @@ Methods work on the solution as measured: dilution, units, limits and recoveries
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
 from app.analysis.stored_model import State
+from app.schemas.base import Reason
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.samples import SampleInfo
 from app.schemas.spectra_set import Grid, SpectraHeader
 from app.solvers.types import Array, Mask, Progress
+
+EMPTY_SPECTRUM = Reason(
+    code="empty_spectrum", message="The spectrum is constant, or too much of it is missing."
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,10 @@ class Finding:
     verdict: Literal["warning", "rejected"]
     message: str
     where: Mask
+
+    @classmethod
+    def of(cls, reason: Reason, verdict: Literal["warning", "rejected"], where: Mask) -> Self:
+        return cls(reason.code, verdict, reason.message, where)
 
 
 @dataclass(frozen=True)

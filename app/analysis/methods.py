@@ -27,7 +27,7 @@ from app.schemas import series_methods as series
 from app.schemas.base import Schema
 from app.schemas.catalogue import CatalogueEntry
 from app.schemas.decomposition_reports import DecompositionReport
-from app.schemas.preprocessing import AnyCorrection, ConstructedEem
+from app.schemas.preprocessing import AnyCorrection, ConstructedEem, InnerFilter
 from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
 from app.schemas.spectra_set import Kind, SpectraSet
 from app.schemas.spectrum_steps import AddNoise, Autoscale, Centre, SpectrumStep
@@ -63,6 +63,9 @@ _PCA_STEPS = tuple(step for step in _SPECTRUM_STEPS if step is not AddNoise)
 # Centred spectra are no longer sums of pure ones, and normalised ones have lost their scale.
 _MIXTURE_STEPS = tuple(step for step in _PCA_STEPS if step not in (Centre, Autoscale))
 _MONITORING_STEPS = tuple(step for step in _MIXTURE_STEPS if step not in NORMALISING)
+_CORRECTIONS: dict[type[Schema], tuple[Kind, ...]] = {
+    step: ("eem",) if step is InnerFilter else multiway.KINDS for step in get_args(AnyCorrection)
+}
 _STEPS: dict[type[Schema], tuple[Kind, ...]] = {
     ConstructedEem: ("eem",),
     **dict.fromkeys(_SPECTRUM_STEPS, ("spectrum",)),
@@ -73,9 +76,9 @@ _CALIBRATIONS: dict[type[Schema], Method[Calibrator]] = {
     multiway.SwanrfCalibration: Method(multiway.KINDS, second_order.fit),
     multiway.AtldCalibration: Method(multiway.KINDS, second_order.fit),
     multiway.DtldCalibration: Method(multiway.KINDS, second_order.fit),
-    options.Blls: Method(("eem",), blls.fit),
-    options.Upls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
-    options.Npls: Method(("eem",), pls_family.fit, (ConstructedEem,)),
+    options.Blls: Method(multiway.KINDS, blls.fit),
+    options.Upls: Method(multiway.KINDS, pls_family.fit, (ConstructedEem,)),
+    options.Npls: Method(multiway.KINDS, pls_family.fit, (ConstructedEem,)),
     options.Pls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
     options.BaggingPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
     options.BoostingPls: Method(("spectrum",), pls.fit, _SPECTRUM_STEPS),
@@ -114,8 +117,7 @@ def catalogue() -> list[CatalogueEntry]:
     return [
         *(_entry(schema, "calibration", row.kinds) for schema, row in _CALIBRATIONS.items()),
         *(_entry(schema, "decomposition", row.kinds) for schema, row in _DECOMPOSITIONS.items()),
-        *(_entry(schema, "preprocessing", ("eem",)) for schema in get_args(AnyCorrection)),
-        *(_entry(schema, "preprocessing", kinds) for schema, kinds in _STEPS.items()),
+        *(_entry(step, "preprocessing", kinds) for step, kinds in (_CORRECTIONS | _STEPS).items()),
     ]
 
 

@@ -23,7 +23,8 @@ def judge(findings: Sequence[Finding], no_number: Mask) -> tuple[list[Verdict], 
     for finding in sorted(present, key=lambda each: each.verdict != "rejected"):
         reason = Reason(code=finding.code, message=finding.message)
         for row in np.flatnonzero(finding.where):
-            reasons[row].append(reason)
+            if reason not in reasons[row]:
+                reasons[row].append(reason)
             if verdicts[row] == "ok":
                 verdicts[row] = finding.verdict
     for row in np.flatnonzero(no_number):

@@ -107,15 +107,17 @@ def test_a_rising_residual_warns_of_a_new_species_and_then_rejects(follow):
 
 
 def test_gaps_blanks_and_wild_spectra_get_their_verdicts(follow):
-    values = np.tile(NEXT.values[30], (5, 1))
+    values = np.tile(NEXT.values[30], (6, 1))
     values[0, 20:25] = values[1, :30] = np.nan
-    values[2], values[3], values[4] = 0, 1e45, -values[4]
+    values[2] = np.random.default_rng(0).normal(scale=0.002, size=values.shape[1])
+    values[3], values[4], values[5] = 1e45 * values[3] ** 2, -values[4], 0
     results = follow(one_way(NEXT.wavelength_nm, values))["results"][1::3]
-    assert [r["verdict"] for r in results] == ["warning", "rejected", "ok", "rejected", "rejected"]
+    assert [r["verdict"] for r in results] == ["warning", "rejected", "ok", *["rejected"] * 3]
     assert codes(results[0]["reasons"]) == {"missing_cells"}
     assert results[0]["estimate"] == pytest.approx(NEXT.concentrations[30, 1], abs=0.01)
     assert "too_many_missing_cells" in codes(results[1]["reasons"])
     assert results[2]["qualifier"] == "<LOD"
+    assert codes(results[5]["reasons"]) == {"empty_spectrum"}
 
 
 def test_diluted_mixtures_without_times_calibrate_one_analyte_among_others():

@@ -42,7 +42,8 @@ def test_quenching_cancels(client, calibration, options):
 def test_without_it_a_poor_spike_warns_and_widens_the_interval(client, calibration):
     sample = predict(client, calibration, series(0.6))["results"][0]
     assert sample["estimate"] == pytest.approx(0.24, abs=0.02)
-    assert (sample["verdict"], codes(sample["reasons"])) == ("warning", {"matrix_effect"})
+    assert sample["verdict"] == "warning"
+    assert codes(sample["reasons"]) == {"matrix_effect", "qc_failed"}
     assert sample["interval"][0] < 0.24 < 0.4 < sample["interval"][1]
     assert predict(client, calibration, series(1.0))["results"][0]["verdict"] == "ok"
 

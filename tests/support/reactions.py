@@ -3,18 +3,8 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from app.analysis.calibration import calibrate
-from app.analysis.decomposition import decompose
-from app.analysis.model import Model
-from app.analysis.prediction import predict
-from app.schemas.specifications import (
-    CalibrationSpecification,
-    DecompositionSpecification,
-    PredictionSpecification,
-)
-from app.schemas.spectra import OneWaySpectra, to_set
 from app.solvers.multiway.trilinear import congruence
-from app.solvers.types import no_progress
+from tests.support import in_process
 from tests.support.payloads import one_way, samples
 
 SPECIES = ("A", "B", "C", "D")
@@ -87,17 +77,12 @@ def matched_congruences(truth, found):
 
 
 def resolved(spectra, method, **options):
-    specification = DecompositionSpecification(method=method, **options)
-    return decompose(_as_set(spectra), specification, no_progress).model_dump()
+    return in_process.decompose(spectra, method=method, **options)
 
 
 def follower(spectra, method, **options):
-    """A function from spectra to their prediction, by a calibration that was stored and read."""
-    specification = CalibrationSpecification(method=method, **options)
-    model = Model.unpack(calibrate(_as_set(spectra), specification, no_progress)[1])
-    return lambda new: predict(
-        model, _as_set(new), PredictionSpecification(), no_progress
-    ).model_dump()
+    """A function from spectra to their prediction."""
+    return in_process.Calibration.of(spectra, method=method, **options).predict
 
 
 def delivered(prediction, truth):
@@ -111,7 +96,3 @@ def delivered(prediction, truth):
 
 def _field(prediction, name):
     return [each[name] for each in prediction["results"]]
-
-
-def _as_set(spectra):
-    return to_set(OneWaySpectra(**spectra))

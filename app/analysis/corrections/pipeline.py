@@ -8,16 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.analysis.alignment import align
-from app.analysis.contract import Finding
+from app.analysis.contract import EMPTY_SPECTRUM, Finding
 from app.analysis.corrections import inner_filter
 from app.analysis.corrections.eem_axes import EemAxes
 from app.analysis.corrections.plan import Corrections, has_blank, plan_corrections
 from app.analysis.corrections.raman import check_raman, raman_area
+from app.analysis.magnitudes import check_magnitude, magnitude
 from app.errors import InvalidInput
 from app.schemas.preprocessing import InnerFilter, InterpolateScatter, RamanUnits
 from app.schemas.specifications import Treatment
 from app.schemas.spectra_set import Grid, SpectraHeader, SpectraSet
-from app.solvers.preprocessing.lost_cells import flat_top, padding
+from app.solvers.preprocessing.lost_cells import flat_top, is_dead, padding
 from app.solvers.preprocessing.scatter import interpolate_bands, scatter_mask, widest
 from app.solvers.preprocessing.scatter_search import find_scatter
 from app.solvers.types import Array
@@ -36,7 +37,11 @@ class Corrected:
 def fit_corrections(spectra: SpectraSet, treatment: Treatment, *, chooses: bool) -> Corrected:
     planned = plan_corrections(spectra.header, treatment, chooses=chooses)
     check_inputs(planned, spectra.header, new_blank=True)
-    return correct(planned, spectra, widen_scatter=True)
+    check_magnitude("The spectra", magnitude(spectra.values))
+    corrected = correct(planned, spectra, widen_scatter=True)
+    if corrected.spectra.values is not spectra.values:
+        check_magnitude("The corrected spectra", magnitude(corrected.spectra.values))
+    return corrected
 
 
 def check_inputs(corrections: Corrections, header: SpectraHeader, *, new_blank: bool) -> None:
@@ -83,10 +88,12 @@ def correct(corrections: Corrections, spectra: SpectraSet, *, widen_scatter: boo
     is_blank = np.array([sample.role == "solvent_blank" for sample in header.samples])
     kept = np.flatnonzero(~is_blank).tolist()
     samples = [header.samples[row] for row in kept]
-    findings: list[Finding] = []
+    # Judged as it was sent, for subtracting a blank would give a dead scan a shape.
+    dead = is_dead(spectra.values)[kept]
+    findings = [Finding.of(EMPTY_SPECTRUM, "rejected", dead)]
     if grid.kind == "eem" and not header.inner_filter_corrected:
         step = corrections.step(InnerFilter)
-        findings = inner_filter.findings(samples, grid, step)
+        findings += inner_filter.findings(samples, grid, step)
         if step:
             values = inner_filter.corrected(values, header.samples, grid, step)
     if area != 1:
@@ -136,4 +143,8 @@ def _without_lost_cells(
 
 def _mean(blanks: Array) -> Array:
     counts = (~np.isnan(blanks)).sum(axis=0)
+    if not counts.any():
+        raise InvalidInput(
+            "empty_spectrum", "The solvent blanks have no values. Send one that was measured."
+        )
     return np.nansum(blanks, axis=0) / np.where(counts, counts, np.nan)

@@ -4,6 +4,7 @@ import numpy as np
 
 from app.analysis.corrections.eem_axes import EemAxes
 from app.analysis.corrections.plan import has_blank
+from app.analysis.magnitudes import SMALLEST
 from app.errors import InvalidInput
 from app.schemas.spectra_set import SpectraHeader, SpectraSet
 from app.solvers.preprocessing.scatter import LINES
@@ -49,7 +50,7 @@ def raman_area(spectra: SpectraSet) -> tuple[float, str]:
         raise _missing(f"The emission of {source} does not cover {low:.0f} to {high:.0f} nm")
     points = np.r_[low, emission[(emission > low) & (emission < high)], high]
     area = float(np.trapezoid(np.interp(points, emission, values), points))
-    if not area > 0:
+    if not area > SMALLEST:
         raise _missing(f"The Raman band of {source} has missing values or no area")
     return area, f"The Raman area is {area:.6g}, from {source} at excitation {excitation:g} nm."
 

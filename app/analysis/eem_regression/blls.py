@@ -12,6 +12,7 @@ from app.analysis.trilinear.analyte_line import AnalyteLine, fit_analyte
 from app.analysis.trilinear.calibration import check_design
 from app.analysis.trilinear.checks import check_resolvable, check_two_ways
 from app.analysis.trilinear.estimates import MOST_STANDARDS_MISFIT, NO_OWN_COMPONENT, POOR_FIT
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.methods import Blls
@@ -102,7 +103,7 @@ def _fully_known(standards: Standards) -> tuple[Standards, list[str]]:
             "`blls` needs standards in which every analyte is known, and one that is left out is "
             "unknown, not zero. Give the zeros, or use `parafac`.",
         )
-    others = ", ".join(f"'{standards.samples[row].id}'" for row in np.flatnonzero(~known))
+    others = quoted(standards.samples[row].id for row in np.flatnonzero(~known))
     kept = replace(
         standards,
         samples=[standards.samples[row] for row in np.flatnonzero(known)],

@@ -51,10 +51,7 @@ class RblPredictor(Predictor):
                 readings.of_analyte(at),
                 analyte.line,
                 measured,
-                [
-                    Finding(why.code, verdict, why.message, everywhere)
-                    for verdict, why in analyte.flaws
-                ],
+                [Finding.of(why, verdict, everywhere) for verdict, why in analyte.flaws],
             )
             for at, analyte in enumerate(self.analytes)
         ]

@@ -7,10 +7,11 @@ import numpy as np
 
 from app.analysis.first_order.analyte_model import AnalyteModel
 from app.analysis.first_order.assessment import Assessed
-from app.analysis.first_order.findings import SKILL_REASONS
+from app.analysis.first_order.findings import skill_warnings
 from app.analysis.first_order.learning import Learnt
 from app.analysis.first_order.preparation import examples_of
 from app.analysis.first_order.training_set import TrainingSet
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas import methods as options
 from app.schemas.base import Reason
@@ -159,15 +160,12 @@ def _test_figures(training: TrainingSet, model: AnalyteModel) -> dict[str, float
 
 def _warnings(training: TrainingSet, model: AnalyteModel, held_out: Array) -> list[Reason]:
     name = training.analyte
-    if reason := SKILL_REASONS.get(model.skill):
-        warnings = [Reason(code=reason.code, message=f"'{name}': {reason.message}")]
-    else:
-        warnings = []
+    warnings = skill_warnings(name, model.skill)
     sizes = np.abs(held_out - training.references) / model.profile.factor(held_out)
     limit = max(_SUSPECT * 1.48 * np.median(sizes), 1e-6 * training.references.std())
     suspects = [row for row in np.argsort(-sizes)[:_MOST_NAMED] if sizes[row] > limit]
     if suspects and len(sizes) >= _FEWEST_TO_SUSPECT:
-        listed = ", ".join(f"'{training.ids[row]}'" for row in suspects)
+        listed = quoted(training.ids[row] for row in suspects)
         message = (
             f"For '{name}', these standards are predicted far worse than the rest, and their "
             f"references may be wrong: {listed}. They were used, and widen the intervals."

@@ -15,6 +15,7 @@ from app.solvers.regression.error_profile import ErrorProfile
 from app.solvers.regression.latent_model import LatentModel
 from app.solvers.regression.local import LocalModel
 from app.solvers.regression.missing_cells import Filler
+from app.solvers.statistics.agreement import root_mean_square
 from app.solvers.statistics.component_choice import Skill
 from app.solvers.types import Array, Mask
 
@@ -110,5 +111,5 @@ class AnalyteModel:
                 # The same gaps, made in standards that the filler never saw, show the error.
                 both = self.filler.fill(np.vstack([spectra[row], probes]), gaps)
                 shifts = self.value_of(self.chain.apply(both[1:])) - whole
-                filled[row], gap_error[row] = both[0], np.sqrt(np.mean(shifts**2))
+                filled[row], gap_error[row] = both[0], root_mean_square(shifts)
         return filled, has_gaps, gap_error

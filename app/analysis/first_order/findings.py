@@ -31,7 +31,12 @@ def of_skill(skill: Skill, samples: int) -> list[Finding]:
     if not (reason := SKILL_REASONS.get(skill)):
         return []
     everywhere = np.ones(samples, dtype=bool)
-    return [Finding(reason.code, SKILL_VERDICTS[skill], reason.message, everywhere)]
+    return [Finding.of(reason, SKILL_VERDICTS[skill], everywhere)]
+
+
+def skill_warnings(analyte: str, skill: Skill) -> list[Reason]:
+    reason = SKILL_REASONS.get(skill)
+    return [Reason(code=reason.code, message=f"'{analyte}': {reason.message}")] if reason else []
 
 
 def of_gaps(has_gaps: Mask, *, bearable: Mask) -> list[Finding]:

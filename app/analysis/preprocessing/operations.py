@@ -48,6 +48,7 @@ def learn(step: steps.SpectrumStep, setting: Setting, spectra: Array) -> tuple[O
     axis = setting.axis
     match step:
         case steps.Snv():
+            _check_length(step.name, len(axis), 3)
             operation = _operation("snv")
         case steps.Msc() | steps.Emsc():
             baselines = _polynomials(

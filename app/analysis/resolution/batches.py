@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from app.analysis.magnitudes import SMALLEST
 from app.analysis.resolution import mixture
-from app.analysis.resolution.description import quoted
-from app.analysis.resolution.series import FAINTEST, Series
+from app.analysis.resolution.series import Series
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas.series_methods import Kinetics, McrAls
 from app.solvers.resolution.kinetic_model import Batches
@@ -79,7 +80,7 @@ def _elapsed(series: Series, kinetics: Kinetics, scheme: Scheme) -> tuple[Array,
                 "The times begin too late to count from the start of the reaction, so it is taken "
                 "to start with the first spectrum. Give `start_time` if it did not."
             ]
-    elapsed[elapsed < FAINTEST] = 0
+    elapsed[elapsed < SMALLEST] = 0
     if (count := len(np.unique(elapsed))) <= (needed := len(scheme.species) + len(scheme.steps)):
         raise InvalidInput(
             "too_few_spectra",

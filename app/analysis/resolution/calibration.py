@@ -21,6 +21,7 @@ from app.solvers.least_squares import solve_rows
 from app.solvers.resolution.als import Bilinear
 from app.solvers.resolution.monitor import Monitor, Reading, fit_monitor
 from app.solvers.resolution.principal import principal_components
+from app.solvers.statistics.agreement import root_mean_square
 from app.solvers.types import Array, Progress
 
 _SPARE_SPECTRA, _SPARE_CHANNELS = 5, 2
@@ -136,7 +137,7 @@ def _figures(
         range=(0, (reading.amounts + _RANGE_ERRORS * reading.error)[:, at].max()),
         standards=len(misses),
         components=reading.amounts.shape[1],
-        rmsec=np.sqrt(np.mean(misses**2)) if len(misses) > reading.amounts.shape[1] else None,
+        rmsec=root_mean_square(misses) if len(misses) > reading.amounts.shape[1] else None,
         rmsecv=None,
         component=at,
     )

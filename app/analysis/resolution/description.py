@@ -6,6 +6,7 @@ import numpy as np
 
 from app.analysis.resolution.series import Series
 from app.analysis.trilinear.residuals import outlier_warnings
+from app.analysis.wording import quoted, that_apply
 from app.schemas.base import Reason
 from app.schemas.decomposition_reports import DecompositionReport
 from app.schemas.multiway_reports import AxisResiduals, SampleDiagnostics
@@ -83,10 +84,6 @@ def extended(
     return report.model_copy(update=parts | figures | {"warnings": report.warnings + warnings})
 
 
-def quoted(names: list[str]) -> str:
-    return ", ".join(f"'{name}'" for name in names)
-
-
 def _profiles(series: Series, solution: Bilinear, species: list[Species]) -> SeriesProfiles:
     samples = [series.samples[row] for row in series.as_sent]
     return SeriesProfiles(
@@ -138,4 +135,4 @@ def _warnings(series: Series, solution: Bilinear, species: list[Species]) -> lis
         "not_converged": not solution.converged
         and "The fit was still changing at `max_iterations`. Allow more.",
     }
-    return [Reason(code=code, message=message) for code, message in found.items() if message]
+    return that_apply(found)

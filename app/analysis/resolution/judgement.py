@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from app.analysis.resolution.description import quoted
 from app.analysis.resolution.mixture import Resolution, references_of, roughness
 from app.analysis.resolution.series import Series
+from app.analysis.wording import quoted, that_apply
 from app.schemas.base import Reason
 from app.schemas.series_reports import Bands, ReferenceRecovery
 from app.schemas.spectrum_steps import Emsc, Msc, Snv
@@ -91,7 +91,7 @@ def judge(series: Series, resolution: Resolution, spread: Array | None) -> list[
         "normalised_spectra": any(isinstance(step, NORMALISING) for step in series.steps)
         and "A step scales each spectrum by its own size, which bends the concentration profiles.",
     }
-    return [Reason(code=code, message=message) for code, message in found.items() if message]
+    return that_apply(found)
 
 
 def _envelopes(resolution: Resolution) -> list[Array]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from app.analysis.resolution import mixture
 from app.analysis.resolution.batches import batches_of
-from app.analysis.resolution.description import quoted
 from app.analysis.resolution.mixture import Resolution
 from app.analysis.resolution.series import Series
+from app.analysis.wording import quoted, that_apply
 from app.errors import InvalidInput
 from app.schemas.base import Reason
 from app.schemas.series_methods import MOST_COMPONENTS, Kinetics, McrAls
@@ -115,4 +115,4 @@ def _warnings(scheme: Scheme, best: KineticSolution, rivals: list[KineticSolutio
         and "A fitted spectrum is below zero beyond the noise. Check the scheme, what the runs "
         "start with, and `start_time`.",
     }
-    return [Reason(code=code, message=message) for code, message in found.items() if message]
+    return that_apply(found)

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from app.analysis.magnitudes import check_magnitude, magnitude
 from app.analysis.resolution import kinetic, soft
-from app.analysis.resolution.description import describe, extended, quoted
+from app.analysis.resolution.description import describe, extended
 from app.analysis.resolution.judgement import bands, judge, recoveries, widths
-from app.analysis.resolution.mixture import Resolution, referenced_names
+from app.analysis.resolution.mixture import Resolution, referenced_names, references_of
 from app.analysis.resolution.series import Series, prepare_series
 from app.analysis.signals import canonical
 from app.analysis.units import conversion_factor
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas.decomposition_reports import DecompositionReport
 from app.schemas.series_methods import McrAls
@@ -38,6 +40,7 @@ def resolve(
     aside = [*method.known_spectra.values(), *method.compare_with]
     series = prepare_series(spectra, specification.preprocessing, aside)
     _check_additive(series)
+    _check_scales(series, method)
     if method.kinetics:
         resolution = kinetic.resolve(series, method, method.kinetics, progress)
     else:
@@ -54,6 +57,22 @@ def _check_additive(series: Series) -> None:
             f"The spectra of a mixture's species do not add up as '{signal}'. Add the step "
             "'to_absorbance'.",
         )
+
+
+def _check_scales(series: Series, method: McrAls) -> None:
+    """The pure spectra are the signal over the concentrations, and get squared."""
+    kinetics, closure = method.kinetics, method.closure
+    given = [
+        closure if isinstance(closure, dict) else {"": closure or 0},
+        *([kinetics.initial or {}, *kinetics.initial_by_group.values()] if kinetics else []),
+    ]
+    sizes = [max(each.values(), default=0) for each in given] + [
+        magnitude(references_of(series.samples, [name]))
+        for name in referenced_names(series.samples)
+    ]
+    for size in filter(None, sizes):
+        check_magnitude("The concentrations", size)
+        check_magnitude("The spectra per unit of concentration", magnitude(series.values) / size)
 
 
 def _report(series: Series, resolution: Resolution) -> DecompositionReport:

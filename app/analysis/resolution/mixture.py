@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from app.analysis.resolution.description import quoted
-from app.analysis.resolution.series import FAINTEST, Series
+from app.analysis.magnitudes import SMALLEST
+from app.analysis.resolution.series import Series
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas.base import Reason
 from app.schemas.samples import SampleInfo
@@ -54,7 +55,7 @@ def references_of(samples: Iterable[SampleInfo], names: list[str]) -> Array:
     """(samples, species); NaN where there is none."""
     rows = [[s.concentrations.get(n) if s.is_quantified else None for n in names] for s in samples]
     references = np.array(rows, dtype=float).reshape(-1, len(names))
-    return np.where(np.abs(references) < FAINTEST, 0, references)
+    return np.where(np.abs(references) < SMALLEST, 0, references)
 
 
 def known_spectra(series: Series, method: McrAls) -> dict[str, tuple[Array, float | None]]:
@@ -66,7 +67,7 @@ def known_spectra(series: Series, method: McrAls) -> dict[str, tuple[Array, floa
     for name, id_ in method.known_spectra.items():
         sample, spectrum = series.pure[id_]
         amount = sample.concentrations.get(name)
-        if np.abs(spectrum).max() < FAINTEST or (amount is not None and amount < FAINTEST):
+        if np.abs(spectrum).max() < SMALLEST or (amount is not None and amount < SMALLEST):
             raise InvalidInput(
                 "empty_spectrum",
                 f"Sample '{id_}' is to be the spectrum of '{name}', and its values or its "

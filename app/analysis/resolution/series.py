@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from app.analysis.magnitudes import SMALLEST
 from app.analysis.preprocessing.chain import Chain, fit_chain
 from app.analysis.preprocessing.operations import Setting
 from app.errors import InvalidInput
@@ -21,7 +22,6 @@ from app.solvers.types import Array, Indices
 MOST_SAMPLES = 50_000
 MOST_ON_SHORTER_SIDE = 5000
 _FEWEST_SAMPLES = 3
-FAINTEST = 1e-50
 _MOST_NAMED = 5
 
 
@@ -81,7 +81,7 @@ def prepare_series(
     setting = Setting(header.grid.points()[0][table.channels], header.grid.signal)
     prepared = fit_chain(steps, setting, table.values[rows])
     values = _undiluted(prepared.spectra, [kept[row] for row in rows])
-    if np.ptp(values) < FAINTEST:
+    if np.ptp(values) < SMALLEST:
         raise InvalidInput("no_signal", "Every value is the same, so there is nothing to resolve.")
     principal = principal_components(values)
     return Series(

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from app.analysis.resolution import mixture
-from app.analysis.resolution.description import quoted
 from app.analysis.resolution.mixture import Resolution
 from app.analysis.resolution.series import Series
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas.base import Reason
 from app.schemas.series_methods import MOST_COMPONENTS, McrAls, Start

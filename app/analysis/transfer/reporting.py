@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.analysis.first_order.analyte_model import AnalyteModel
-from app.analysis.first_order.findings import SKILL_REASONS
+from app.analysis.first_order.findings import skill_warnings
 from app.analysis.transfer.samples import TransferSamples
 from app.analysis.transfer.search import Trial
 from app.analysis.transfer.targets import Target
+from app.analysis.wording import quoted
 from app.schemas.base import Reason
 from app.schemas.calibration_reports import AnalyteFigures, CalibrationOverview, StandardFit
 from app.schemas.parts import part
@@ -114,9 +115,9 @@ def _fits(outcome: Outcome, ids: list[str]) -> list[StandardFit]:
 
 def _warnings(outcomes: list[Outcome], count: int) -> list[Reason]:
     warnings = [
-        Reason(code=reason.code, message=f"'{each.source.name}': {reason.message}")
+        warning
         for each in outcomes
-        if (reason := SKILL_REASONS.get(each.model.skill))
+        for warning in skill_warnings(each.source.name, each.model.skill)
     ]
     if count < _ADVISED_SAMPLES:
         message = (
@@ -138,7 +139,7 @@ def _doubts(outcome: Outcome, ids: list[str]) -> Iterator[Reason]:
         yield Reason(code="narrow_transfer_range", message=message)
     usual = np.full(len(known), outcome.source.rmsecv or outcome.error)
     if len(suspects := known[outlying(outcome.held_out[known] - targets, usual)]):
-        listed = ", ".join(f"'{ids[row]}'" for row in suspects)
+        listed = quoted(ids[row] for row in suspects)
         message = (
             f"'{name}': these transfer samples agree far worse than the rest, and their references "
             f"or ids may be wrong: {listed}. They were used, and widen the intervals."

@@ -13,6 +13,8 @@ from app.solvers.statistics.component_choice import skill
 from app.solvers.statistics.control_limits import Limits, control_limits
 from app.solvers.types import EPSILON, Array, Mask
 
+_MOST_ABOVE_USUAL = 3.0
+
 
 def transferred_error(
     source: AnalyteFigures, target: Target, held_out: Array, is_standard: Mask
@@ -43,6 +45,8 @@ def revalidated(
     )
     # Scaled so that the transfer samples' stated errors, after the slope, come to `error`.
     stated = replace(model, errors=replace(errors, leakage=0)).estimate(held_out).standard_error
+    # An odd spectrum's large error must not shrink the others', as it has shifted them all.
+    stated = np.minimum(stated, _MOST_ABOVE_USUAL * np.median(stated))
     base_error = source.base_error * max(error / abs(slope) / root_mean_square(stated), EPSILON)
     freedom = min(model.degrees_of_freedom, samples - 1)
     return replace(

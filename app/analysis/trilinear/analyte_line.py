@@ -6,12 +6,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 from app.analysis.contract import Standards
+from app.analysis.wording import quoted, that_apply
 from app.errors import InvalidInput
 from app.schemas.base import Reason
 from app.schemas.calibration_reports import AnalyteFigures, StandardFit
 from app.schemas.specifications import Validation
 from app.solvers.multiway.trilinear import Factors
 from app.solvers.regression.folds import count_of, deal_folds, independent_units
+from app.solvers.statistics.agreement import root_mean_square
 from app.solvers.statistics.line import Line, fit_line
 from app.solvers.types import Array, Indices
 
@@ -52,8 +54,8 @@ def fit_analyte(
     fitted = (scores - intercept) / slope
     folds = _folds(standards, rows, known, validation)
     held_out = _held_out(known, scores, variances, folds)
-    rmsec = _root_mean_square(fitted - known) if len(rows) > 1 else None
-    rmsecv = None if held_out is None else _root_mean_square(held_out - known)
+    rmsec = root_mean_square(fitted - known) if len(rows) > 1 else None
+    rmsecv = None if held_out is None else root_mean_square(held_out - known)
     one_level = known.min() == known.max()
     spread = np.abs(known).mean() if len(np.unique(known)) < 4 else known.std()
     usable = bool(slope > 0) and (rmsec or 0) < _USELESS * spread
@@ -89,10 +91,6 @@ def fit_analyte(
         ),
         usable=usable,
     )
-
-
-def _root_mean_square(errors: Array) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
 
 
 def _folds(
@@ -157,26 +155,16 @@ def _suspects(known: Array, scores: Array, variances: Array) -> list[int]:
 
 
 def _warnings(name: str, count: int, usable: bool, suspects: list[str]) -> list[Reason]:
-    listed = ", ".join(f"'{each}'" for each in suspects)
+    listed = quoted(suspects)
     signs_of_trouble = {
-        "no_own_component": (
-            not usable,
-            f"No component rises with '{name}', so its results will be rejected. Check the "
-            "references, or use a method of the PLS family.",
-        ),
-        "single_standard": (
-            count == 1,
-            f"'{name}' rests on one standard, so its intervals cannot include the error of "
-            "preparing a solution.",
-        ),
-        "suspect_standard": (
-            bool(suspects),
-            f"For '{name}', these standards are far off the line of the others and may be "
-            f"mislabelled: {listed}. They were used, and widen the intervals.",
-        ),
+        "no_own_component": not usable
+        and f"No component rises with '{name}', so its results will be rejected. Check the "
+        "references, or use a method of the PLS family.",
+        "single_standard": count == 1
+        and f"'{name}' rests on one standard, so its intervals cannot include the error of "
+        "preparing a solution.",
+        "suspect_standard": suspects
+        and f"For '{name}', these standards are far off the line of the others and may be "
+        f"mislabelled: {listed}. They were used, and widen the intervals.",
     }
-    return [
-        Reason(code=code, message=message)
-        for code, (present, message) in signs_of_trouble.items()
-        if present
-    ]
+    return that_apply(signs_of_trouble)

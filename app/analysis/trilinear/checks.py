@@ -8,6 +8,7 @@ from app.errors import InvalidInput
 from app.schemas.samples import SampleInfo
 from app.schemas.spectra_set import Grid
 from app.solvers.multiway.starts import room_in
+from app.solvers.preprocessing.lost_cells import is_level
 from app.solvers.types import Array
 
 _FEWEST_POINTS = 3
@@ -32,8 +33,8 @@ def check_resolvable(values: Array, samples: Sequence[SampleInfo]) -> None:
                 f"Sample '{sample.id}' has no value outside the masked scatter. Leave it out, or "
                 "mask less.",
             )
-    if np.nanmax(values) == np.nanmin(values):
-        raise InvalidInput("no_signal", "Every value is the same, so there is nothing to resolve.")
+    if is_level(values).all():
+        raise InvalidInput("no_signal", "Every sample is constant, so there is nothing to resolve.")
 
 
 def check_size(grid: Grid) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from app.analysis.trilinear import residuals
 from app.analysis.trilinear.resolution import Resolution
+from app.analysis.wording import that_apply
 from app.schemas.base import Reason
 from app.schemas.multiway_reports import (
     AxisProfiles,
@@ -104,35 +105,21 @@ def warnings(
     sizes = lengths(factors.scores)
     split_half = details.split_half_congruence
     signs_of_trouble = {
-        "not_converged": (
-            not overall.converged,
-            "The fit did not converge. Try fewer components, or allow more iterations.",
-        ),
-        "degenerate": (
-            details.degeneracy < signs.DEGENERATE,
-            "Two components cancel each other, so their profiles mean nothing. Try fewer "
-            "components, or `nonnegative`.",
-        ),
-        "vanished_component": (
-            sizes.min() < _VANISHED * sizes.max(),
-            "A component explains nothing. The data hold fewer components.",
-        ),
-        "low_core_consistency": (
-            (overall.core_consistency or 0) < _LOW_CORE_CONSISTENCY,
-            f"Core consistency is below {_LOW_CORE_CONSISTENCY}: there may be too many "
-            "components, or the data are not trilinear.",
-        ),
-        "unstable_profiles": (
-            split_half is not None and split_half < signs.SPLIT_HALF_AGREEMENT,
-            "Two halves of the samples do not give the same profiles.",
-        ),
-        "single_best_start": (
-            details.starts > 2 and details.agreeing_starts == 1,
-            "Only one start reached the best fit, so a better one may exist. Try more starts.",
-        ),
+        "not_converged": not overall.converged
+        and "The fit did not converge. Try fewer components, or allow more iterations.",
+        "degenerate": details.degeneracy < signs.DEGENERATE
+        and "Two components cancel each other, so their profiles mean nothing. Try fewer "
+        "components, or `nonnegative`.",
+        "vanished_component": sizes.min() < _VANISHED * sizes.max()
+        and "A component explains nothing. The data hold fewer components.",
+        "low_core_consistency": (overall.core_consistency or 0) < _LOW_CORE_CONSISTENCY
+        and f"Core consistency is below {_LOW_CORE_CONSISTENCY}: there may be too many "
+        "components, or the data are not trilinear.",
+        "unstable_profiles": split_half is not None
+        and split_half < signs.SPLIT_HALF_AGREEMENT
+        and "Two halves of the samples do not give the same profiles.",
+        "single_best_start": details.starts > 2
+        and details.agreeing_starts == 1
+        and "Only one start reached the best fit, so a better one may exist. Try more starts.",
     }
-    return [
-        Reason(code=code, message=message)
-        for code, (present, message) in signs_of_trouble.items()
-        if present
-    ] + residuals.outlier_warnings(details.samples)
+    return that_apply(signs_of_trouble) + residuals.outlier_warnings(details.samples)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.analysis.contract import Estimates, Finding
+from app.analysis.contract import EMPTY_SPECTRUM, Estimates, Finding
 from app.analysis.trilinear.findings import judge
 from app.schemas.base import Reason
 from app.solvers.second_order.budget import error_budget
@@ -34,9 +34,8 @@ def is_measured(values: Array, seen: Mask) -> Mask:
 def estimates_of(readings: Readings, line: Line, measured: Mask, flaws: list[Finding]) -> Estimates:
     """For one analyte. `flaws` are those of its calibration."""
     budget = error_budget(readings, line)
-    empty = "The spectrum is constant, or too much of it is missing."
     findings = [
-        Finding("empty_spectrum", "rejected", empty, ~measured),
+        Finding.of(EMPTY_SPECTRUM, "rejected", ~measured),
         *flaws,
         *judge(readings, budget),
     ]

@@ -56,7 +56,7 @@ class TrilinearPredictor(Predictor):
 
     def _estimates(self, at: int, readings: Readings, measured: Mask, alone: Mask) -> Estimates:
         flaws = [
-            Finding(why.code, "rejected", why.message, np.full(len(measured), not sound))
+            Finding.of(why, "rejected", np.full(len(measured), not sound))
             for why, sound in ((NO_OWN_COMPONENT, self.usable[at]), (POOR_FIT, self.described))
         ]
         estimates = estimates_of(readings, self.reference.lines[at], measured, flaws)

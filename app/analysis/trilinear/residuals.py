@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from app.analysis.wording import quoted
 from app.schemas.base import Reason
 from app.schemas.multiway_reports import AxisResiduals, SampleDiagnostics
 from app.schemas.samples import SampleInfo
@@ -54,6 +55,6 @@ def along_axes(grid: Grid, data: Observations, model: Model, weights: Array) -> 
 
 
 def outlier_warnings(samples: Sequence[SampleDiagnostics]) -> list[Reason]:
-    outliers = ", ".join(f"'{each.sample_id}'" for each in samples if each.outlier)
+    outliers = quoted(each.sample_id for each in samples if each.outlier)
     message = f"The model describes these samples far worse than the rest: {outliers}."
     return [Reason(code="outlying_spectrum", message=message)] if outliers else []

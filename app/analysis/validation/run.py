@@ -6,6 +6,7 @@ from app.analysis.model import Model
 from app.analysis.references import known_values
 from app.analysis.validation.decision import decide
 from app.analysis.validation.statistics import statistics_of
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas.base import Reason
 from app.schemas.calibration_reports import CalibrationOverview
@@ -21,7 +22,7 @@ def check(model: Model, spectra: SpectraSet) -> None:
     """Refuses a set that cannot validate the model, before any work is queued."""
     prediction.check(model, spectra)
     if not any(known_values(spectra.header, analyte) for analyte in model.analytes):
-        names = ", ".join(f"'{analyte.name}'" for analyte in model.analytes)
+        names = quoted(analyte.name for analyte in model.analytes)
         raise InvalidInput(
             "no_references",
             f"No sample has a known value for an analyte of this calibration ({names}). Give "

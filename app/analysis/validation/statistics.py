@@ -31,8 +31,8 @@ def statistics_of(
         )
         dilution = root_mean_square(np.array([dilutions[sample.sample_id] for sample in kept]))
         expected = (claimed.rmsecv or 0) * dilution
-        # In an EEM the error depends on the interferents, which the standards do not show.
-        if model.corrections.grid.kind == "eem" or not expected:
+        # In a matrix the error depends on the interferents, which the standards do not show.
+        if model.corrections.grid.kind != "spectrum" or not expected:
             expected = max(expected, root_mean_square(stated))
         freedom = max(claimed.standards - claimed.components - 1, 1)
         if model.transfer:

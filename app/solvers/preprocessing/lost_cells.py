@@ -6,6 +6,18 @@ from app.solvers.types import Array, Mask
 
 _FEWEST_CLIPPED = 4
 _FEWEST_PADDED = 3
+_FEWEST_TO_VARY = 10  # the few channels of a filter instrument can tie by chance
+
+
+def is_level(values: Array) -> Mask:
+    """Which of (samples, *ways) have one value in every cell that is not missing."""
+    ways = tuple(range(1, values.ndim))
+    return np.fmax.reduce(values, axis=ways) == np.fmin.reduce(values, axis=ways)
+
+
+def is_dead(values: Array) -> Mask:
+    """Which of (samples, *ways) are level over so many cells that nothing was measured."""
+    return is_level(values) & (values[0].size >= _FEWEST_TO_VARY)
 
 
 def flat_top(values: Array) -> float | None:

@@ -7,6 +7,8 @@ import numpy as np
 
 from app.solvers.types import EPSILON, Array
 
+_DARKEST = 1e-50  # reflectance; Kubelka-Munk takes its inverse, which is later squared
+
 
 def standard_normal_variate(spectra: Array) -> Array:
     centred = spectra - spectra.mean(axis=1, keepdims=True)
@@ -73,7 +75,7 @@ def absorbance(spectra: Array, scale: Array) -> Array:
 
 
 def kubelka_munk(spectra: Array, scale: Array) -> Array:
-    reflectance = np.where(spectra > 0, spectra * scale, np.nan)
+    reflectance = np.where(spectra > _DARKEST, spectra * scale, np.nan)
     return (1 - reflectance) ** 2 / (2 * reflectance)
 
 

@@ -13,6 +13,8 @@ from app.solvers.types import Array, Mask
 _BANDS = 16
 _ROUNDING = 1e-10  # of a spectrum's sum of squares
 _DRIFT_ROOM = 1.25
+# Leverage excuses a residual, but any foreign signal has a vast one on a component of noise.
+_MOST_EXCUSED = 10.0
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,14 @@ class Monitor:
             amounts[rows], gain[rows] = values[rows] @ self.spectra @ inverse, inverse.diagonal()
         leverage = self.leverage(amounts)
         variance = np.maximum(self.variance * gain, self.misfit**2) * (1 + leverage)[:, None]
-        identity = np.eye(len(self.spread))
+        identity, excused = np.eye(len(self.spread)), np.minimum(leverage, _MOST_EXCUSED)
         return Reading(
             amounts,
             np.sqrt(variance + (amounts @ self.attenuation) ** 2),
             np.abs(amounts @ (self.mixings - identity)).max(axis=0),
             np.abs(amounts @ (self.mixings * (1 - identity))).max(axis=0),
             np.sqrt(gain),
-            _residuals(values - amounts @ self.spectra.T, seen) / (1 + leverage),
+            _residuals(values - amounts @ self.spectra.T, seen) / (1 + excused),
         )
 
     def leverage(self, amounts: Array) -> Array:
