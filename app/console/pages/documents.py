@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 from fastapi import Path, Request, Response
 
 from app.api.dependencies import Id, Ref
-from app.api.routes import calibrations, datasets
+from app.api.routes import calibrations, datasets, decompositions
 from app.api.routes.plots import answer_with_plot
 from app.console import reports
 from app.console.rendering import page
@@ -42,6 +42,11 @@ async def run_report(visit: Annotated[Visit, needs("read_prediction_report")], i
 @router.get("/calibrations/{ref}/export")
 def export(visit: Annotated[Visit, needs("export_calibration")], ref: Ref) -> Response:
     return calibrations.export_calibration(visit.backend, ref)
+
+
+@router.get("/decompositions/{id}/profiles")
+def profiles(visit: Annotated[Visit, needs("read_profiles")], id: Id) -> Response:
+    return decompositions.read_profiles(visit.backend, id)
 
 
 @router.get("/datasets/{id}/files/{number}")
