@@ -90,7 +90,8 @@ def test_a_reaction_is_resolved_from_its_scheme(client, console):
     first = get(client, f"/v1{page.path}")["rate_constants"][0]["value"]
     assert first == pytest.approx(0.8, rel=0.02)
     assert f"A->B {first:.4f}" in page.text
-    (download,) = (link for link in page.values("a", "href") if link.endswith("/profiles"))
+    download = f"{page.path}/profiles"
+    assert download in page.values("a", "href")
     assert console.get(download).text == client.get(f"/v1{download}").text
     assert page.path in Page(console.get("/decompositions")).values("a", "href")
 
