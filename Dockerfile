@@ -9,7 +9,8 @@ RUN /opt/assayd/bin/pip install --no-cache-dir .
 FROM python:3.11-slim
 RUN useradd --system --uid 10001 assayd && install -d -o assayd -m 700 /data
 COPY --from=build /opt/assayd /opt/assayd
-ENV PATH=/opt/assayd/bin:$PATH ASSAYD_HOST=0.0.0.0 ASSAYD_PORT=8000 ASSAYD_DATA_DIR=/data
+ENV PATH=/opt/assayd/bin:$PATH ASSAYD_HOST=0.0.0.0 ASSAYD_PORT=8000 ASSAYD_DATA_DIR=/data \
+    MPLCONFIGDIR=/data/matplotlib
 USER 10001
 VOLUME /data
 EXPOSE 8000

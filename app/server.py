@@ -31,7 +31,7 @@ def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
     with (
         _listen(settings) as listener,
         open_backend(settings) as backend,
-        open_studio(backend.engine) as studio,
+        open_studio(backend) as studio,
     ):
         configured = settings.admin_key.get_secret_value() if settings.admin_key else None
         if key := set_up_administrator(backend.engine, configured):

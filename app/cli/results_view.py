@@ -56,7 +56,7 @@ def _row(result: Result, is_draft: bool) -> Row:
         None if is_rejected else result.reported,
         result.unit or "",
         interval and " to ".join(_rounded_like(end, result.reported or "") for end in interval),
-        result.recovery and f"{result.recovery.percent:.1f} %",
+        f"{result.recovery.percent:.1f} %" if result.recovery else None,
         f"{verdict}: {codes}" if codes else verdict,
     )
     is_barred = is_rejected or result.held or result.superseded_by

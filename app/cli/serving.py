@@ -21,12 +21,12 @@ Workers = Annotated[
 def serve(
     host: Host = None, port: Port = None, data_dir: DataDir = None, workers: Workers = None
 ) -> None:
-    """Start the API and its workers. With --workers 0, the API alone."""
+    """Start the API, the console and workers. With --workers 0, the API alone."""
     with plain_errors():
         settings = settings_from(host=host, port=port, data_dir=data_dir, workers=workers)
         from app import server
 
-        server.serve(settings, lambda url: typer.echo(f"Serving on {url}; see {url}/docs"))
+        server.serve(settings, lambda url: typer.echo(f"Serving on {url}; the API is at /docs"))
 
 
 @commands.command()

@@ -29,14 +29,14 @@ class PoolClosed(Exception):
 
 
 class Child:
-    def __init__(self, megabytes: int) -> None:
+    def __init__(self, megabytes: int, module: str = "app.jobs.child", niceness: int = 0) -> None:
         self._process = subprocess.Popen(
             # -P keeps a folder named `app` in the working directory from shadowing ours.
-            [sys.executable, "-P", "-m", "app.jobs.child", str(megabytes)],
+            [sys.executable, "-P", "-m", module, str(megabytes), str(niceness)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_BLAS_THREAD,
-            start_new_session=True,  # Ctrl-C is for the parent, which then ends its children
+            process_group=0,  # Ctrl-C is for the parent, which then ends its children
         )
 
     def is_alive(self) -> bool:

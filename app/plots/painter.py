@@ -1,19 +1,20 @@
 """Drawing in a process of its own, which starts with the first plot and shares no GIL with us."""
 
 from app.errors import InvalidInput, Unavailable
-from app.jobs.drawing_child import DrawingChild
-from app.jobs.pool import ChildDied, OutOfTime
+from app.jobs.pool import Child, ChildDied, OutOfTime
 from app.plots.orders import Order
 from app.schemas.tasks import Failure
 
 _MOST_SECONDS = 120
+_NICENESS = 5  # where cores are short, predictions go first
 
 
 class Painter:
     """For one thread at a time, though any may close it."""
 
-    def __init__(self) -> None:
-        self._child: DrawingChild | None = None
+    def __init__(self, megabytes: int) -> None:
+        self._megabytes = megabytes
+        self._child: Child | None = None
 
     def draw(self, order: Order, contents: list[bytes]) -> bytes:
         try:
@@ -34,10 +35,10 @@ class Painter:
         if self._child:
             self._child.kill()
 
-    def _living(self) -> DrawingChild:
+    def _living(self) -> Child:
         if self._child and self._child.is_alive():
             return self._child
         if self._child:
             self._child.discard()
-        self._child = DrawingChild()
+        self._child = Child(self._megabytes, "app.plots.child", _NICENESS)
         return self._child

@@ -14,6 +14,7 @@ from app.plots.offers import Offer
 from app.plots.orders import Order
 from app.plots.painter import Painter
 from app.schemas.plots import PlotEntry, PlotList, PlotName, PlotQuery, Plotted
+from app.services.backend import Backend
 from app.services.plot_subjects import Subject, find_subject, load, offers_of
 
 _MOST_WAITING = 100
@@ -66,11 +67,11 @@ class Studio:
 
 
 @contextmanager
-def open_studio(engine: sa.Engine) -> Iterator[Studio]:
+def open_studio(backend: Backend) -> Iterator[Studio]:
     thread = ThreadPoolExecutor(1, "plots")
-    with closing(Painter()) as painter:
+    with closing(Painter(backend.settings.max_job_megabytes)) as painter:
         try:
-            yield Studio(engine, painter, thread)
+            yield Studio(backend.engine, painter, thread)
         finally:
             thread.shutdown(wait=False, cancel_futures=True)
 

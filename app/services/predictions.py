@@ -77,7 +77,7 @@ def create(call: Call, ref: str, source: datasets.Source, options: RunOptions) -
 
 
 def read(caller: Caller, connection: sa.Connection, prediction_id: str) -> Prediction:
-    item = _read_item(caller, connection, prediction_id)
+    item = read_item(caller, connection, prediction_id)
     # Asked only after success is seen, or a job finishing in between would show as half done.
     stored = results.of_prediction(connection, item.id) if item.status == "succeeded" else []
     return Prediction(**vars(item), results=stored)
@@ -115,7 +115,7 @@ def release(call: Call, prediction_id: str, decision: ReasonedDecision) -> Predi
     return call.once([decision], act=act, read=partial(read, call.caller))
 
 
-def _read_item(caller: Caller, connection: sa.Connection, prediction_id: str) -> PredictionItem:
+def read_item(caller: Caller, connection: sa.Connection, prediction_id: str) -> PredictionItem:
     visible = _ITEMS.where(*caller.own(tables.jobs))
     return _item(find(connection, visible, "prediction", prediction_id))
 

@@ -58,7 +58,8 @@ def test_children_end_with_a_killed_service_whose_job_resumes_at_once(service):
     running, child = hold(first, first.client)
 
     first.stop(signal.SIGKILL)
-    child.resume()
+    with suppress(psutil.NoSuchProcess):
+        child.resume()
     eventually(lambda: has_ended(child))
     client = service.serve(ASSAYD_TAKEOVER_SECONDS=1000).client
 

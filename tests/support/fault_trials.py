@@ -140,7 +140,8 @@ def lost_host(service, *, comes_back, **settings):
 
     lost.popen.send_signal(signal.SIGSTOP if comes_back else signal.SIGKILL)
     began = time.monotonic()
-    child.resume()
+    with suppress(psutil.NoSuchProcess):
+        child.resume()
     finished = get(client, job, wait=100)
     seconds = time.monotonic() - began
 
