@@ -26,9 +26,8 @@ def _calibration(setup: Setup) -> None:
     trials.odd_unknowns(setup)
     trials.other_units(setup, EACH_SCALE)
     trials.other_units(setup, EXTREME_SCALES, may_refuse=True)
-    if setup.is_plain:
-        trials.spoilt_validations(setup, EVERY_CASE)
-    if setup.is_plain and setup.method["name"].endswith("pls") and setup.layout == "spectrum":
+    trials.spoilt_validations(setup, EVERY_CASE)
+    if setup.label.endswith("pls-spectrum"):
         for method in ("auto", "bias", "slope_bias", "pds"):
             trials.spoilt_transfers(setup, method, EVERY_CASE)
 

@@ -1,6 +1,6 @@
 """Everything in the table of methods, on degenerate data and in other units.
 
-A method gets every case, and its variants and the steps get the chief ones.
+One method of each family gets every case, and the others and the steps get the chief ones.
 `python -m benchmarks degenerate` gives every case to all.
 """
 
@@ -22,8 +22,8 @@ from tests.support.degenerate import (
 from tests.support.payloads import calibrate, codes, post_calibration, post_prediction, predict
 from tests.support.small_assays import Samples, setups
 
-CHIEF_CASES = {
-    case: EVERY_CASE[case]
+CHIEF_SPECTRA = {
+    case: SPOILT_SPECTRA[case]
     for case in (
         "all zero",
         "constant",
@@ -32,10 +32,15 @@ CHIEF_CASES = {
         "duplicates of one",
         "one at 1e-200",
         "one channel left",
-        "references all equal",
-        "references all zero",
-        "one known",
     )
+}
+CHIEF_CASES = CHIEF_SPECTRA | {
+    case: SPOILT_REFERENCES[case]
+    for case in ("references all equal", "references all zero", "one known")
+}
+LEADERS = {
+    *("parafac-eem", "blls-eem", "upls-eem", "tucker-eem"),
+    *("pls-spectrum", "mcr_als-spectrum", "pca-spectrum"),
 }
 CALIBRATIONS = {setup.label: setup for setup in setups("calibration")}
 
@@ -55,14 +60,15 @@ each_family = pytest.mark.parametrize(
 
 @each_calibration
 def test_a_calibration_is_right_or_refuses_in_any_unit(setup):
-    trials.spoilt_standards(setup, EVERY_CASE if setup.is_plain else CHIEF_CASES)
-    trials.odd_unknowns(setup)
-    trials.other_units(setup, EACH_SCALE if setup.is_plain else BOTH_SCALES)
+    trials.spoilt_standards(setup, EVERY_CASE if setup.label in LEADERS else CHIEF_CASES)
+    trials.other_units(setup, EACH_SCALE if setup.label in LEADERS else BOTH_SCALES)
+    if setup.layout != "array":  # with two axes, an array is read as an EEM is
+        trials.odd_unknowns(setup)
 
 
 @each_decomposition
 def test_a_decomposition_is_finite_or_refuses_in_any_unit(setup):
-    trials.spoilt_decompositions(setup, SPOILT_SPECTRA if setup.is_plain else CHIEF_CASES)
+    trials.spoilt_decompositions(setup, SPOILT_SPECTRA if setup.label in LEADERS else CHIEF_SPECTRA)
     trials.decompositions_in_other_units(setup, BOTH_SCALES)
 
 
@@ -71,9 +77,19 @@ def test_one_analytes_references_may_be_degenerate_beside_anothers(setup):
     trials.spoilt_standards(setup, SPOILT_REFERENCES)
 
 
+def test_a_slice_without_cells_leaves_the_equations_solvable():
+    case = "one channel left"
+    trials.spoilt_standards(CALIBRATIONS["parafac-cube"], {case: EVERY_CASE[case]})
+
+
 @pytest.mark.parametrize("label", ["dtld-eem", "pls-spectrum", "mcr_als-kinetics"])
 def test_units_near_the_limits_change_nothing_or_are_refused(label):
     trials.other_units(CALIBRATIONS[label], EXTREME_SCALES, may_refuse=True)
+
+
+def test_a_resolution_refuses_references_too_small_to_square():
+    setup = replace(CALIBRATIONS["mcr_als-spectrum"], use="decomposition")
+    trials.decompositions_in_other_units(setup, [(1, 1e-200)], may_refuse=True)
 
 
 def test_a_validation_passes_on_no_wrong_number():
@@ -82,16 +98,22 @@ def test_a_validation_passes_on_no_wrong_number():
 
 @pytest.mark.parametrize("method", ["bias", "slope_bias", "pds"])
 def test_a_transfer_is_right_or_refuses(method):
-    odd_one = {case: spoil for case, spoil in EVERY_CASE.items() if case.startswith("one ")}
-    cases = CHIEF_CASES | odd_one if method == "pds" else EVERY_CASE
+    odd_one = {
+        case: EVERY_CASE[case] for case in ("one constant", "one with a step", "one at 1e12")
+    }
+    cases = EVERY_CASE if method == "bias" else CHIEF_CASES | odd_one
     trials.spoilt_transfers(CALIBRATIONS["pls-spectrum"], method, cases)
 
 
 def test_a_component_of_noise_does_not_excuse_a_foreign_spectrum():
     setup = replace(CALIBRATIONS["mcr_als-spectrum"], analytes=1)
-    setup = replace(setup, method=setup.method | {"components": 2})
-    foreign = Samples(0.3 + 0.01 * setup.unknowns.values[:, ::-1], None)
-    results = trials.results_of(setup, trials.calibrated(setup, setup.standards), foreign)
+    rng, values = np.random.default_rng(0), setup.standards.values
+    amounts, shape = (rng.normal(size=size) for size in values.shape)
+    faint = 1e-3 * np.outer(amounts, shape)
+    calibration = trials.calibrated(setup, Samples(values + faint, setup.standards.known))
+    assert calibration.report.fit.components == 2
+    foreign = Samples(setup.unknowns.values + 0.1 * shape + 0.02, None)
+    results = trials.results_of(setup, calibration, foreign)
     assert [result["verdict"] for result in results] == ["rejected"] * 2
 
 

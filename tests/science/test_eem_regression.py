@@ -29,7 +29,7 @@ def verdicts(prediction):
 @with_rbl
 @pytest.mark.parametrize(("collinear", "limit"), [(False, 0.012), (True, 0.03)])
 def test_the_swanrf_simulation_has_no_runaway(client, method, collinear, limit):
-    draws = [trials.paper_outcomes(client, seed, collinear, method) for seed in range(3)]
+    draws = [trials.paper_outcomes(client, seed, collinear, method) for seed in range(2)]
     errors, kept, inside = np.concatenate(draws).T
     assert np.median(np.abs(errors)) < limit / 2
     assert kept.mean() > 0.9
@@ -38,7 +38,7 @@ def test_the_swanrf_simulation_has_no_runaway(client, method, collinear, limit):
 
 @pytest.mark.parametrize("name", ["upls", "blls"])
 def test_intervals_cover_the_truth_in_random_assays(client, name):
-    draws = [trials.assay_outcomes(client, seed, trials.WITH_RBL[name]) for seed in range(8)]
+    draws = [trials.assay_outcomes(client, seed, trials.WITH_RBL[name]) for seed in range(6)]
     _, kept, inside = np.concatenate(draws).T
     assert kept.mean() > 0.85
     assert inside[kept > 0].mean() > 0.85

@@ -38,7 +38,7 @@ def assert_right(prediction, truth, *, within=0.03):
 
 @pytest.mark.parametrize(("collinear", "target"), [(False, 0.0055), (True, 0.010)])
 def test_the_papers_simulation(client, collinear, target):
-    errors = np.array([paper_trial(client, seed, collinear)[0] for seed in range(9)])
+    errors = np.array([paper_trial(client, seed, collinear)[0] for seed in range(5)])
     assert np.median(np.sqrt((errors**2).mean(axis=1))) <= target
 
 

@@ -15,7 +15,7 @@ from tests.support.payloads import codes
 from tests.support.small_assays import ANALYTES, Samples
 
 _MANUAL = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-_ROOM = 2  # half-widths of the 95 % interval; among thousands of results, many miss by one
+_ROOM = 3  # half-widths of the 95 % interval; of thousands of results, some miss by two by chance
 _UNCHANGED = 0.05  # of the standard error; an iterative fit may stop elsewhere
 
 

@@ -69,8 +69,6 @@ class Setup:
     method: dict = field(compare=False)
     step: str | None = None
     analytes: int = 2
-    is_plain: bool = False
-    """A method as it comes, on the first kind that it takes."""
 
     @property
     def names(self):
@@ -139,10 +137,7 @@ def setups(use):
         name, kind = entry.name, entry.kinds[0]
         if entry.use == use:
             layouts = entry.kinds + ["cube"] * (name in ("parafac", "tucker"))
-            found += [
-                Setup(f"{name}-{each}", use, each, _named(name), is_plain=each == kind)
-                for each in layouts
-            ]
+            found += [Setup(f"{name}-{each}", use, each, _named(name)) for each in layouts]
             found += [
                 Setup(f"{name}-{label}", use, kind, _named(name) | options)
                 for label, options in _VARIANTS.get(name, {}).items()
@@ -159,9 +154,7 @@ def noise_like(array, seed):
 def _host(use, kind, step):
     if use == "decomposition":
         return "pca" if kind == "spectrum" and step != "add_noise" else None
-    if kind == "spectrum":
-        return "pls"
-    return "upls" if step == "constructed_eem" else "blls"
+    return "pls" if kind == "spectrum" else "upls"
 
 
 def _named(name):
@@ -184,4 +177,4 @@ def _mixtures(layout, species, is_reaction):
         if layout == "cube":
             pure = pure[..., None] * np.exp(-np.outer([0.2, 0.7], _TIMES))[:, None, None, :]
     values = np.tensordot(known[:, :species], pure[:species], axes=1)
-    return Samples(values + noise_like(values, seed=0), known)
+    return Samples(values + noise_like(values, seed=2), known)

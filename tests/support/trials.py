@@ -1,6 +1,9 @@
 """Second-order trials through HTTP, which the tests judge and the benchmarks report."""
 
+from functools import cache
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from app.solvers.simulation import gaussian, swanrf_paper
 from tests.support import public_data
@@ -41,13 +44,23 @@ def dorrit_alone(client, step=2):
     return [np.concatenate(each) for each in zip(*trials, strict=True)]
 
 
+@cache
+def _on_pure_dorrit(client, analyte, step):
+    values, known, *grid = public_data.dorrit(step)
+    truth = known[:, DORRIT_ANALYTES[analyte]]
+    pure = ((known > 0).sum(axis=1) == 1) & (truth > 0)
+    return calibrate(client, eems(*grid, values[pure], truth[pure], [analyte]))
+
+
 def dorrit_trial(client, analyte, *, together, step=2):
     """Calibrates on the analyte's pure standards. For the 15 mixtures: the relative errors, and
     whether each was reported and lay in its interval."""
     values, known, *grid = public_data.dorrit(step)
-    species, truth = (known > 0).sum(axis=1), known[:, DORRIT_ANALYTES[analyte]]
-    pure, mixtures = (species == 1) & (truth > 0), np.flatnonzero(species > 1)
-    calibration = calibrate(client, eems(*grid, values[pure], truth[pure], [analyte]))
+    truth, mixtures = (
+        known[:, DORRIT_ANALYTES[analyte]],
+        np.flatnonzero((known > 0).sum(axis=1) > 1),
+    )
+    calibration = _on_pure_dorrit(client, analyte, step)
     requests = [mixtures] if together else mixtures[:, None]
     found = {
         "results": [
@@ -119,24 +132,31 @@ def least_errors(assay, standards, unknowns):
     amounts, species = np.vstack([standards, unknowns]), first.shape[1]
     profiles = first.size + second.size
     information = np.zeros((profiles + unknowns.size,) * 2)
+    # A cell depends on one row of each profile, and on the sample's amounts.
+    i, j = (way.reshape(-1, 1) for way in np.indices((len(first), len(second))))
+    rows, columns, each = first[i[:, 0]], second[j[:, 0]], np.arange(species)
+    places = np.hstack(
+        [i * species + each, first.size + j * species + each, 0 * i + profiles + each]
+    )
+    starts = np.arange(0, places.size + 1, places.shape[1])
     for row, (amount, signal) in enumerate(zip(amounts, assay.clean(amounts), strict=True)):
-        blocks = [
-            np.einsum("ik,jn->ijkn", np.eye(len(first)), second * amount),
-            np.einsum("jk,in->ijkn", np.eye(len(second)), first * amount),
-            first[:, None] * second,
-        ]
         spread = np.sqrt(assay.noise**2 + assay.shot_noise**2 * np.abs(signal + assay.scatter))
-        design = np.hstack([each.reshape(signal.size, -1) for each in blocks]) / spread.reshape(
+        slopes = np.hstack([columns * amount, rows * amount, rows * columns]) / spread.reshape(
             -1, 1
         )
-        own = profiles + (row - len(standards)) * species + np.arange(species)
-        used = np.r_[:profiles, own] if row >= len(standards) else np.arange(profiles)
-        design = design[:, : len(used)]
-        information[np.ix_(used, used)] += design.T @ design
+        design = csr_array((slopes.ravel(), places.ravel(), starts))
+        products = (design.T @ design).toarray()
+        information[:profiles, :profiles] += products[:profiles, :profiles]
+        if row >= len(standards):
+            own = profiles + (row - len(standards)) * species + each
+            information[own[:, None], np.r_[:profiles, own]] = products[profiles:]
+            information[:profiles, own] = products[:profiles, profiles:]
     scale = np.sqrt(information.diagonal()) + 1e-12
     scaled = information / np.outer(scale, scale) + 1e-11 * np.eye(len(scale))
-    variances = np.linalg.inv(scaled).diagonal() / scale**2
-    return np.sqrt(variances[profiles:]).reshape(unknowns.shape)[:, : assay.analytes]
+    inverse = np.linalg.solve(scaled, np.eye(len(scale))[:, profiles:])[profiles:]
+    return (np.sqrt(inverse.diagonal()) / scale[profiles:]).reshape(unknowns.shape)[
+        :, : assay.analytes
+    ]
 
 
 def simulated_figures(client, seeds):

@@ -88,6 +88,10 @@ def _analyte(standards: Standards, fit: AnalyteFit) -> RblAnalyte:
     leverage = (1 + np.vecdot(scores, scores)) / len(scores)
     noise_variances = noise_levels(eems) ** 2 * (coefficients @ coefficients)
     line = fit_line(known, held_out, noise_variances / np.maximum(1 - leverage, 1 / len(scores)))
+    # A regression is centred, so its zero is uncertain even where the line has no intercept.
+    at_zero = noise_variances.mean() * (1 + known.mean() ** 2 / known.var()) / len(known)
+    if not line.solver[0].any():
+        line = replace(line, spectral_covariance=line.spectral_covariance + np.diag([at_zero, 0]))
     fitted = scores @ latent.response_loadings
     response = np.zeros(len(coefficients))
     seen = ~np.isnan(eems).any(axis=0).ravel()

@@ -6,7 +6,7 @@ from app.analysis.magnitudes import check_magnitude, magnitude
 from app.analysis.resolution import kinetic, soft
 from app.analysis.resolution.description import describe, extended
 from app.analysis.resolution.judgement import bands, judge, recoveries, widths
-from app.analysis.resolution.mixture import Resolution, referenced_names, references_of
+from app.analysis.resolution.mixture import Resolution, referenced_names
 from app.analysis.resolution.series import Series, prepare_series
 from app.analysis.signals import canonical
 from app.analysis.units import conversion_factor
@@ -67,7 +67,7 @@ def _check_scales(series: Series, method: McrAls) -> None:
         *([kinetics.initial or {}, *kinetics.initial_by_group.values()] if kinetics else []),
     ]
     sizes = [max(each.values(), default=0) for each in given] + [
-        magnitude(references_of(series.samples, [name]))
+        max(abs(sample.concentrations.get(name) or 0) for sample in series.samples)
         for name in referenced_names(series.samples)
     ]
     for size in filter(None, sizes):

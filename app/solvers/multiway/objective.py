@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from app.solvers.least_squares import nonnegative_rows, restricted_inverse, solve_rows
+from app.solvers.least_squares import nonnegative_rows, restricted, restricted_inverse, solve_rows
 from app.solvers.multiway.noise import noise_levels, slow_waves
 from app.solvers.multiway.shapes import Shape
 from app.solvers.multiway.trilinear import (
@@ -170,7 +170,8 @@ class Point:
         """The Gram matrix of the patterns; one for each sample where their masks differ."""
         if data.holes is not None:
             lacking = data.holes @ outer_rows(self.patterns.T)
-            self.gram = self.gram - lacking.reshape(-1, count, count)
+            # The ridge goes on first: for a sample with few cells, rounding is all that is left.
+            self.gram = restricted(self.gram, None) - lacking.reshape(-1, count, count)
         right = data.unfolded @ self.patterns.T
         self.free = constraints.present
         if constraints.nonnegative_scores:
