@@ -37,14 +37,14 @@ def test_each_resource_has_an_example_that_fits_its_schema(client, name):
     validator(client, schema).validate(answer)
 
 
-def test_the_examples_work_and_every_answer_fits_its_schema(api):
+def test_the_examples_work_and_every_answer_fits_its_schema(client):
     refusals = {}
-    for route, response in tour(api):
+    for route, response in tour(client):
         declared = route.operation["responses"][str(response.status_code)]["content"]
         media_type = response.headers["content-type"].partition(";")[0]
         assert media_type in declared, route.name
         if media_type.endswith("json"):
-            validator(api, declared[media_type]["schema"]).validate(response.json())
+            validator(client, declared[media_type]["schema"]).validate(response.json())
         if response.is_error:
             refusals[route.name] = response.json()["code"]
 

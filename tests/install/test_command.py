@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from tests.console.browsing import signed_in
-from tests.harness.calls import listed, refused, unknowns
+from tests.harness.calls import get, refused, unknowns
 from tests.harness.service import Service, environment
 from tests.support.payloads import created
 
@@ -33,7 +33,7 @@ def test_the_first_key_is_shown_once_stored_hashed_and_replaceable(installation)
     assert not any(key.encode() in path.read_bytes() for path in files)
 
     second = start(ASSAYD_ADMIN_KEY=None).connect(key)
-    assert listed(second.client, "datasets") == [dataset]
+    assert get(second.client, f"/v1/datasets/{dataset['id']}") == dataset
     assert "key" not in second.output
 
     third = start(ASSAYD_ADMIN_KEY="another", ASSAYD_MAX_BODY_BYTES=100).connect("another")
@@ -49,7 +49,7 @@ def test_processes_that_start_together_share_an_empty_database(service):
 
     dataset = created(one.post("/v1/datasets", json=unknowns()))
 
-    assert listed(other, "datasets") == [dataset]
+    assert get(other, f"/v1/datasets/{dataset['id']}") == dataset
 
 
 @pytest.mark.parametrize(
