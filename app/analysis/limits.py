@@ -1,6 +1,7 @@
 """Estimates in the undiluted sample, set against their limits and the calibrated range."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -12,6 +13,8 @@ from app.schemas.prediction_reports import Qualifier
 from app.solvers.types import Array
 
 _LARGEST_RESULT = 1e100
+
+_quantile = lru_cache(256)(stdtrit)
 
 Numbers = TypeVar("Numbers", Array, float)
 
@@ -77,5 +80,5 @@ def qualify(
 def _student(degrees_of_freedom: Array, probability: float) -> Array:
     """Student's quantile. It is slow to compute, and samples mostly share their freedom."""
     if (degrees_of_freedom == degrees_of_freedom[0]).all():
-        degrees_of_freedom = degrees_of_freedom[:1]
+        return np.array([_quantile(float(degrees_of_freedom[0]), probability)])
     return stdtrit(degrees_of_freedom.astype(float), probability)

@@ -120,7 +120,7 @@ def _model(training: TrainingSet, assessed: Assessed, error: float) -> AnalyteMo
             latent, spectra, references, training.folds, error=error, constraint=constraint
         ),
         profile=fit_error_profile(assessed.held_out, assessed.held_out - references),
-        degrees_of_freedom=training.independent - 1,
+        degrees_of_freedom=max(1, min(training.independent, len(spectra) - latent.components) - 1),
         skill=skill(error, spread=references.std(ddof=1), samples=training.independent),
         has_detection_limits=has_detection_limits(references, error=error),
     )

@@ -118,3 +118,15 @@ def test_real_samples_pass_and_are_covered():
     assert 0.93 < np.mean(hits) < 0.98
     assert np.mean(rejected) < 0.02
     assert np.mean(doubted) < 0.06
+
+
+def test_intervals_allow_for_nearly_as_many_components_as_standards():
+    hits = []
+    for seed in range(80):
+        rng = np.random.default_rng(seed)
+        amounts = rng.uniform(1, 2, (26, 5))
+        x = rng.normal(amounts @ gaussian(np.arange(40), rng.uniform(0, 40, (5, 1)), 6), 0.003)
+        y = rng.normal(amounts[:, 0], 0.005)
+        found = predict(calibrate(x[:6], y[:6])[1], x[6:])
+        hits += covered(found, y[6:])[~marked(found, "rejected")].tolist()
+    assert np.mean(hits) > 0.92
