@@ -109,6 +109,8 @@ def _model(training: TrainingSet, assessed: Assessed, error: float) -> AnalyteMo
         )
     spectra = prepared.spectra[: len(references)]
     is_plain = not isinstance(learnt.method, options.Ensemble | options.LocalPls)
+    # Held-out errors are nearly independent, until the components use up most of the standards.
+    spare = max(1, len(spectra) - latent.components - 1)
     return AnalyteModel(
         channels=training.channels,
         filler=fit_filler(training.spectra),
@@ -120,7 +122,7 @@ def _model(training: TrainingSet, assessed: Assessed, error: float) -> AnalyteMo
             latent, spectra, references, training.folds, error=error, constraint=constraint
         ),
         profile=fit_error_profile(assessed.held_out, assessed.held_out - references),
-        degrees_of_freedom=max(1, min(training.independent, len(spectra) - latent.components) - 1),
+        degrees_of_freedom=min(training.independent - 1, spare**2),
         skill=skill(error, spread=references.std(ddof=1), samples=training.independent),
         has_detection_limits=has_detection_limits(references, error=error),
     )

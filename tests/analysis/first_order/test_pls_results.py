@@ -122,7 +122,7 @@ def test_real_samples_pass_and_are_covered():
 
 def test_intervals_allow_for_nearly_as_many_components_as_standards():
     hits = []
-    for seed in range(80):
+    for seed in range(300):
         rng = np.random.default_rng(seed)
         amounts = rng.uniform(1, 2, (26, 5))
         x = rng.normal(amounts @ gaussian(np.arange(40), rng.uniform(0, 40, (5, 1)), 6), 0.003)
