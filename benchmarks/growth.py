@@ -66,22 +66,46 @@ class _Cost:
     answer: dict
 
 
+@dataclass(frozen=True)
+class _Pair:
+    workload: str
+    usual: int
+    costs: list[_Cost]
+    accuracy: str
+
+
 def run() -> Iterator[Row]:
-    # Freed memory goes back to the system, or it would hide the next job's peak.
-    with serving(MALLOC_TRIM_THRESHOLD_=2**17) as server:
+    # Freed memory would hide the next job's peak, and giving it back at once slows a job down.
+    for timed, weighed in zip(_sweep(), _sweep(MALLOC_TRIM_THRESHOLD_=2**17), strict=True):
+        sizes = [
+            f"{cost.seconds:.3f} s, worker {cost.worker_seconds:.2f} s and {peak.megabytes:.0f} MB"
+            for cost, peak in zip(timed.costs, weighed.costs, strict=True)
+        ]
+        ratio = timed.costs[1].seconds / timed.costs[0].seconds
+        workload = f"{timed.workload}, {10 * timed.usual} against {timed.usual}"
+        details = "; ".join(filter(None, [*sizes, timed.accuracy]))
+        yield Row(workload, f"{ratio:.1f}x", "<= 12x", ratio <= 12, details)
+
+
+def _sweep(**variables: object) -> Iterator[_Pair]:
+    with serving(**variables) as server:
         for entry in listed(server.client, "methods"):
             if (name := entry["name"]) in _NEED_MORE_THAN_SPECTRA:
                 continue
             chosen = {"name": name} | _OPTIONS.get(name, {})
             for kind in sorted({"eem", "spectrum"} & set(entry["kinds"])):
                 yield from _of_entry(server, entry["use"], kind, chosen)
-        for name in ("sipls", "cars"):
+        for selection in ({"name": "sipls", "intervals": 12}, {"name": "cars"}):
             yield from _calibrating(
-                server, name, _nir, 60, {"method": {"name": "pls", "selection": {"name": name}}}
+                server,
+                selection["name"],
+                _nir,
+                60,
+                {"method": {"name": "pls", "selection": selection}},
             )
 
 
-def _of_entry(server: Process, use: str, kind: str, chosen: dict) -> Iterator[Row]:
+def _of_entry(server: Process, use: str, kind: str, chosen: dict) -> Iterator[_Pair]:
     is_series = chosen["name"] == "mcr_als" or use == "decomposition"
     make, usual = (_eem, 15) if kind == "eem" else (_series, 100) if is_series else (_nir, 60)
     name = f"{chosen['name']} on {kind}"
@@ -90,7 +114,7 @@ def _of_entry(server: Process, use: str, kind: str, chosen: dict) -> Iterator[Ro
             _cost(server, "/v1/decompositions", make(n), {"method": chosen})
             for n in (usual, 10 * usual)
         ]
-        yield _row(
+        yield _Pair(
             f"Decomposing by {name}",
             usual,
             costs,
@@ -117,16 +141,16 @@ def _of_entry(server: Process, use: str, kind: str, chosen: dict) -> Iterator[Ro
 
 def _calibrating(
     server: Process, name: str, make: Callable, usual: int, options: dict
-) -> Iterator[Row]:
+) -> Iterator[_Pair]:
     fits = [
         _cost(server, "/v1/calibrations", make(n), options | {"name": "growth"})
         for n in (usual, 10 * usual)
     ]
-    yield _row(f"Calibrating with {name}", usual, fits, "")
+    yield _Pair(f"Calibrating with {name}", usual, fits, "")
     path = f"/v1/calibrations/{fits[0].answer['id']}/predictions"
     runs = [_cost(server, path, make(n, 1000), {}) for n in (usual, 10 * usual)]
     summary = runs[1].answer["summary"][0]
-    yield _row(
+    yield _Pair(
         f"Predicting with {name}",
         usual,
         runs,
@@ -142,20 +166,4 @@ def _cost(server: Process, path: str, spectra: dict, options: dict) -> _Cost:
     seconds, answer = timed_post(server, path, options | {"dataset_id": dataset_id})
     return _Cost(
         seconds, sum(worker.cpu_times()[:2]) - before, (worker_peak(server) - resting) / 1e6, answer
-    )
-
-
-def _row(workload: str, usual: int, costs: list[_Cost], accuracy: str) -> Row:
-    few, many = costs
-    details = "; ".join(
-        f"{each.seconds:.3f} s, worker {each.worker_seconds:.2f} s and {each.megabytes:.0f} MB"
-        for each in costs
-    )
-    ratio = many.seconds / few.seconds
-    return Row(
-        f"{workload}, {10 * usual} against {usual}",
-        f"{ratio:.1f}x",
-        "<= 12x",
-        ratio <= 12,
-        f"{details}; {accuracy}".strip("; "),
     )
