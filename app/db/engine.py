@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
@@ -34,6 +34,7 @@ _PRAGMAS = (
     "wal_autocheckpoint=5000",  # pages; runs rewrite the same ones, so fewer checkpoints copy less
     "journal_size_limit=67108864",  # or the log keeps the size of the largest upload
 )
+_IDS_PER_QUERY = 1000
 _SQLITE_TURN = threading.Lock()
 
 UNAVAILABLE = (sa.exc.OperationalError, sa.exc.TimeoutError)
@@ -84,6 +85,11 @@ def allow_long_pauses(connection: sa.Connection) -> None:
     """For a transaction with so much to do between statements that it would look frozen."""
     if connection.dialect.name != "sqlite":
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '1h'")
+
+
+def in_batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    """For IN lists, as both databases limit the parameters of a statement."""
+    return (ids[at : at + _IDS_PER_QUERY] for at in range(0, len(ids), _IDS_PER_QUERY))
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:

@@ -71,6 +71,11 @@ def live_workers(connection: sa.Connection, seconds: float) -> dict[str, int]:
     return dict(connection.execute(heard).tuples().all())
 
 
+def count_workers(connection: sa.Connection, settings: Settings) -> int:
+    """In all the live executors together."""
+    return sum(live_workers(connection, settings.takeover_seconds).values())
+
+
 def _clock(connection: sa.Connection) -> sa.ColumnElement[float]:
     """The database's, as the clocks of hosts differ. SQLite has only one host."""
     if connection.dialect.name == "sqlite":

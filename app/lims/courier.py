@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pydantic_core import to_json
 
 from app.db import audit
-from app.db.engine import transaction
+from app.db.engine import in_batches, transaction
 from app.db.tables import deliveries, destinations, now, results
 from app.lims import flat_csv, folders, senaite, webhooks
 from app.lims.messages import Sorted, sort_out
@@ -21,7 +21,6 @@ from app.schemas.deliveries import Attempt, CsvLayout, DeliveryLog, Webhook
 from app.schemas.resources import Result
 
 _WAITS = (1, 5, 30, 120, 600, 1800, *(3600 * hours for hours in (2, 5, 10, 14, 20, 24)))
-_IDS_PER_QUERY = 1000
 _DUE = sa.select(
     deliveries, *destinations.c["secret", "removed_at"], destinations.c.document.label("settings")
 ).join_from(deliveries, destinations)
@@ -66,9 +65,10 @@ def attempt(engine: sa.Engine, scheduler: Scheduler, turn: Turn) -> None:
 
 
 def _results(connection: sa.Connection, ids: Any) -> list[Result]:
-    batches = (ids[at : at + _IDS_PER_QUERY] for at in range(0, len(ids), _IDS_PER_QUERY))
     return [
-        each for batch in batches for each in results_where(connection, results.c.id.in_(batch))
+        each
+        for batch in in_batches(ids)
+        for each in results_where(connection, results.c.id.in_(batch))
     ]
 
 

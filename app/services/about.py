@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from app.analysis.methods import catalogue
 from app.errors import Unavailable
-from app.jobs.liveness import live_workers
+from app.jobs.liveness import count_workers
 from app.schemas.catalogue import CatalogueEntry
 from app.schemas.records import Page
 from app.schemas.resources import Health, Readiness
@@ -18,7 +18,7 @@ def health(connection: sa.Connection) -> Health:
 
 
 def readiness(connection: sa.Connection, settings: Settings) -> Readiness:
-    if not (workers := sum(live_workers(connection, settings.takeover_seconds).values())):
+    if not (workers := count_workers(connection, settings)):
         raise Unavailable("no_workers", "No worker is alive, so jobs wait. Start `assayd worker`.")
     return Readiness(status="ok", version=VERSION, workers=workers)
 

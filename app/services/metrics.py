@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from app.db.tables import deliveries, jobs, now, predictions
-from app.jobs.liveness import live_workers
+from app.jobs.liveness import count_workers
 from app.schemas.tasks import UNFINISHED
 from app.settings import Settings
 
@@ -41,7 +41,7 @@ class _Installation(Collector):
             sa.select(sa.func.count()).where(predictions.c.delivery == sa.literal_column("'held'"))
         )
         yield GaugeMetricFamily("assayd_held_runs", "Runs that wait for a release.", held)
-        workers = sum(live_workers(self._connection, self._settings.takeover_seconds).values())
+        workers = count_workers(self._connection, self._settings)
         yield GaugeMetricFamily("assayd_workers", "Workers in the live processes.", workers)
 
     def _by_status(self, table: sa.Table, statuses: tuple[str, ...]) -> GaugeMetricFamily:

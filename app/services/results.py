@@ -6,6 +6,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from app.db import tables
+from app.db.engine import in_batches
 from app.db.tables import results
 from app.lims import feed, flat_csv
 from app.lims.standing import RESULTS, as_delivered, results_where, to_result
@@ -18,8 +19,6 @@ from app.schemas.samples import SampleInfo
 from app.services.access import Caller
 from app.services.calibrations import is_version_of
 from app.services.records import Fields, equal, find, page
-
-_IDS_PER_QUERY = 1000  # both databases limit the parameters of a statement
 
 
 def read(caller: Caller, connection: sa.Connection, result_id: str) -> Result:
@@ -54,10 +53,10 @@ def of_spike_parents(
     """The latest result for each analyte of each `spike.of` that is not among the samples."""
     parents = sorted({s.spike.of for s in samples if s.spike} - {s.id for s in samples})
     found = []
-    for start in range(0, len(parents), _IDS_PER_QUERY):
+    for batch in in_batches(parents):
         latest = (
             sa.select(sa.func.max(results.c.position))
-            .where(results.c.sample_id.in_(parents[start : start + _IDS_PER_QUERY]))
+            .where(results.c.sample_id.in_(batch))
             .where(results.c.calibration_id == calibration_id, *caller.own(results))
             .group_by(results.c.sample_id, results.c.analyte)
             .correlate(None)

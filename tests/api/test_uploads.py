@@ -5,18 +5,9 @@ import csv
 import pytest
 
 from tests.harness.calls import fitted, get, listed, refused, standards, unique, unknowns
-from tests.support.payloads import column, created, decompose, predict
+from tests.support.payloads import column, created, decompose, predict, table
 
 HINTS = {"axis_unit": "nm"}
-
-
-def as_table(spectra, known=False):
-    names = ["a", "b"] if known else []
-    rows = [["id", *names, *spectra["axis"]]] + [
-        [s["id"], *(s["concentrations"][name] for name in names), *s["values"]]
-        for s in spectra["samples"]
-    ]
-    return "".join(",".join(map(str, row)) + "\n" for row in rows).encode()
 
 
 def references(spectra):
@@ -27,7 +18,7 @@ def references(spectra):
 def test_files_give_the_same_results_as_json(api):
     form = {"name": "12", "approve": "true", "method": '{"name": "pls", "components": 10}'} | HINTS
     files = {
-        "files": ("standards.csv", as_table(standards())),
+        "files": ("standards.csv", table(standards())),
         "references": ("r.csv", references(standards())),
     }
     calibration = created(api.post("/v1/calibrations", data=form, files=files))
@@ -35,7 +26,7 @@ def test_files_give_the_same_results_as_json(api):
         api.post(
             "/v1/calibrations/12/predictions",
             data=HINTS,
-            files={"files": ("x.csv", as_table(unknowns()))},
+            files={"files": ("x.csv", table(unknowns()))},
         )
     )
 
@@ -45,7 +36,7 @@ def test_files_give_the_same_results_as_json(api):
 
 
 def test_the_original_bytes_are_kept_and_their_name_stays_text(api):
-    name, content = "<b>試料 'é'.csv", b"\xef\xbb\xbf" + as_table(unknowns(), known=True)
+    name, content = "<b>試料 'é'.csv", b"\xef\xbb\xbf" + table(unknowns(), known=True)
     dataset = created(api.post("/v1/datasets", data=HINTS, files={"files": (name, content)}))
     (file,) = dataset["files"]
 
@@ -68,7 +59,7 @@ def test_a_dataset_exports_as_csv_that_reads_back(client):
 
 def test_a_preview_stores_nothing(client):
     latest = listed(client, "datasets", limit=1)
-    files = {"files": ("x.csv", as_table(unknowns(), known=True))}
+    files = {"files": ("x.csv", table(unknowns(), known=True))}
     seen = client.post("/v1/datasets/preview", data=HINTS, files=files).json()
 
     assert (
@@ -82,7 +73,7 @@ def test_a_preview_stores_nothing(client):
 
 def test_a_retried_upload_is_the_same_request(client):
     def send(spectra):
-        files = {"files": ("x.csv", as_table(spectra))}
+        files = {"files": ("x.csv", table(spectra))}
         return client.post(
             "/v1/datasets", data=HINTS, files=files, headers={"Idempotency-Key": key}
         )
@@ -105,14 +96,14 @@ def test_a_retried_upload_is_the_same_request(client):
     ],
 )
 def test_a_faulty_form_is_refused_by_name(client, fields, field, named):
-    files = {field: ("x.csv", as_table(standards(), known=True))}
+    files = {field: ("x.csv", table(standards(), known=True))}
     assert named in refused(
         client.post("/v1/calibrations", data=fields, files=files), 422, "invalid_request"
     )
 
 
 def test_a_form_that_is_cut_off_is_refused(client):
-    files = [("files", (f"{p}.csv", as_table(unknowns(prefix=p)))) for p in "xy"]
+    files = [("files", (f"{p}.csv", table(unknowns(prefix=p)))) for p in "xy"]
     whole = client.build_request("POST", "/v1/datasets", data=HINTS, files=files)
     headers = {"Content-Type": whole.headers["content-type"]}
     refused(

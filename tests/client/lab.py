@@ -16,15 +16,6 @@ def key_for(client, role, name):
     return post(client, "/v1/keys", {"name": name, "role": role}, 201)["key"]
 
 
-def table(spectra, known=False):
-    names = ["a", "b"] if known else []
-    rows = [["id", *names, *spectra["axis"]]] + [
-        [s["id"], *(s["concentrations"][name] for name in names), *s["values"]]
-        for s in spectra["samples"]
-    ]
-    return "".join(",".join(map(str, row)) + "\n" for row in rows).encode()
-
-
 def scan(number=0, gain=1):
     """One unknown in two columns, and how much `a` it holds."""
     spectra = unknowns(number + 1)

@@ -13,9 +13,10 @@ from app.client import AssaydError, Client, Files, JobFailed, eems, multiway, on
 from app.client.sources import dataset_body
 from app.schemas.methods import Pls
 from app.solvers.simulation import PAPER_STANDARDS, nir_mixtures, swanrf_paper
-from tests.client.lab import scan, table, url_of
+from tests.client.lab import scan, url_of
 from tests.harness.calls import PLS, get, post, read_feed, standards, unique, unknowns
 from tests.harness.service import KEY
+from tests.support.payloads import table
 
 NIR = nir_mixtures(seed=1, samples=45, channels=30)
 AXIS = NIR.wavelength_nm

@@ -8,9 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli.main import main
-from tests.client.lab import problem, scan, table, url_of
+from tests.client.lab import problem, scan, url_of
 from tests.harness.calls import fitted, standards, unique, unknowns, with_samples
 from tests.harness.service import COMMAND, KEY, environment
+from tests.support.payloads import table
 
 
 @pytest.fixture

@@ -90,3 +90,13 @@ def validate(client, calibration, spectra):
 
 def transfer(client, calibration, spectra, **options):
     return created(post_transfer(client, calibration, spectra, **options))
+
+
+def table(spectra, known=False):
+    """One-way spectra as a wide CSV."""
+    names = ["a", "b"] if known else []
+    rows = [["id", *names, *spectra["axis"]]] + [
+        [s["id"], *(s["concentrations"][name] for name in names), *s["values"]]
+        for s in spectra["samples"]
+    ]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows).encode()
