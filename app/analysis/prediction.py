@@ -1,5 +1,6 @@
 """Quantifying samples with a stored model."""
 
+import math
 from dataclasses import replace
 
 from app.analysis.alignment import check_grid
@@ -15,10 +16,8 @@ from app.schemas.specifications import PredictionSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.solvers.types import Progress
 
-# About ten milliseconds of work, which is less than handing it to a worker would cost.
-_QUICK_OPERATIONS = 20_000_000
-_QUICK_RESULTS = 500
 _MOST_RESULTS = 200_000
+_SECONDS_PER_OPERATION, _SECONDS_PER_CELL, _SECONDS_PER_RESULT = 1e-10, 1e-8, 2e-5
 
 
 def check(model: Model, spectra: SpectraSet) -> None:
@@ -57,15 +56,13 @@ def check_spikes(spectra: SpectraSet, specification: PredictionSpecification) ->
         check_series(samples)
 
 
-def is_quick(model: Model, spectra: SpectraSet) -> bool:
-    """Whether the prediction is so small that it need not wait for a worker."""
-    each, count = model.predictor.operations_per_sample(), len(spectra.values)
-    transferring = model.transfer.operations_per_sample() if model.transfer else 0
-    return (
-        each is not None
-        and (each + transferring) * count + spectra.values.size <= _QUICK_OPERATIONS
-        and count * len(model.analytes) <= _QUICK_RESULTS
-    )
+def rough_seconds(model: Model, spectra: SpectraSet) -> float:
+    """What the prediction will take; infinite for a method that iterates."""
+    if (operations := model.predictor.operations_per_sample()) is None:
+        return math.inf
+    operations += model.transfer.operations_per_sample() if model.transfer else 0
+    each = operations * _SECONDS_PER_OPERATION + len(model.analytes) * _SECONDS_PER_RESULT
+    return len(spectra.values) * each + spectra.values.size * _SECONDS_PER_CELL
 
 
 def predict(

@@ -1,7 +1,8 @@
 """From a method's estimates of one analyte to the results that a lab reports."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from app.analysis.recoveries import Comparison, Found, compare, warn_of_matrix_e
 from app.analysis.rounding import rounded_text
 from app.analysis.standard_addition import read_by_addition
 from app.analysis.summary import summarise
-from app.analysis.verdicts import judge
+from app.analysis.verdicts import by_sample, judge
 from app.schemas.base import Reason
 from app.schemas.prediction_reports import (
     AnalyteSummary,
@@ -23,6 +24,13 @@ from app.schemas.prediction_reports import (
 )
 from app.schemas.samples import SampleInfo
 from app.schemas.specifications import PredictionSpecification
+
+
+class _Judged(NamedTuple):
+    figures: Figures
+    qualifier: Qualifier
+    verdict: Verdict
+    reasons: list[Reason]
 
 
 def quantify(
@@ -40,50 +48,58 @@ def quantify(
     estimates = measured
     if specification.standard_addition:
         estimates = read_by_addition(measured, samples, analyte.name, unit_factor)
-    dilution = np.array([sample.dilution for sample in samples])
-    figures = undiluted(estimates, dilution)
-    qualifiers, findings = qualify(figures, analyte, dilution)
-    verdicts, reasons = judge(estimates.findings + findings, np.isnan(figures.value))
-
+    judged = list(_judged(analyte, estimates, [sample.dilution for sample in samples]))
     parents = {sample.spike.of for sample in samples if sample.spike}
     unspiked = _earlier(specification.earlier, analyte.name) | {
         sample.id: Found(
             *(each[row] * sample.dilution for each in (measured.value, measured.standard_error))
         )
         for row, sample in enumerate(samples)
-        if sample.id in parents and verdicts[row] != "rejected"
+        if sample.id in parents and judged[row].verdict != "rejected"
     }
-    by_sample = np.transpose(list(vars(figures).values())).tolist()
-    diagnostics = {name: array.tolist() for name, array in estimates.diagnostics.items()}
     results, comparisons = {}, []
-    for row, sample in enumerate(samples):
+    for sample, own, diagnostics in zip(samples, judged, _diagnostics(estimates), strict=True):
         if not sample.is_quantified:
             continue
-        own, comparison = Figures(*by_sample[row]), None
-        if verdicts[row] != "rejected" and (sample.concentrations or sample.spike):
-            found = Found(own.value, own.error)
+        comparison = None
+        if own.verdict != "rejected" and (sample.concentrations or sample.spike):
+            found = Found(own.figures.value, own.figures.error)
             if comparison := compare(sample, analyte.name, found, unspiked, unit_factor):
                 comparisons.append(comparison)
-        finite = {name: each[row] for name, each in diagnostics.items() if math.isfinite(each[row])}
-        results[sample.id] = _quantity(
-            sample, analyte, own, qualifiers[row], verdicts[row], reasons[row], comparison, finite
-        )
+        results[sample.id] = _quantity(sample, analyte, own, comparison, diagnostics)
     if parents:
         warn_of_matrix_effects(results, samples)
     rejected = sum(result.verdict == "rejected" for result in results.values())
     return list(results.values()), summarise(analyte, comparisons, rejected=rejected)
 
 
+def _judged(analyte: Analyte, estimates: Estimates, dilutions: list[float]) -> Iterator[_Judged]:
+    found = by_sample(estimates.findings, len(dilutions))
+    for figures, dilution, doubts in zip(
+        undiluted(estimates, dilutions), dilutions, found, strict=True
+    ):
+        qualifier, more = qualify(figures, analyte, dilution)
+        verdict, reasons = judge(doubts + more, has_number=not math.isnan(figures.value))
+        yield _Judged(figures, qualifier, verdict, reasons)
+
+
+def _diagnostics(estimates: Estimates) -> Iterator[dict[str, float]]:
+    """Each sample's finite ones."""
+    names = list(estimates.diagnostics)
+    table = np.array(list(estimates.diagnostics.values())).reshape(len(names), len(estimates.value))
+    for row in table.T.tolist():
+        pairs = zip(names, row, strict=True)
+        yield dict(pairs if math.isfinite(sum(row)) else (p for p in pairs if math.isfinite(p[1])))
+
+
 def _quantity(
     sample: SampleInfo,
     analyte: Analyte,
-    figures: Figures[float],
-    qualifier: Qualifier,
-    verdict: Verdict,
-    reasons: list[Reason],
+    judged: _Judged,
     comparison: Comparison | None,
     diagnostics: dict[str, float],
 ) -> Quantity:
+    figures, qualifier, verdict, reasons = judged
     value, rejected = figures.value, verdict == "rejected"
     has_number, has_limits = not math.isnan(value), not math.isnan(figures.loq)
     limit = {"<LOD": figures.lod, "<LOQ": figures.loq}.get(qualifier)

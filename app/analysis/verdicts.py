@@ -7,7 +7,8 @@ import numpy as np
 from app.analysis.contract import Finding
 from app.schemas.base import Reason
 from app.schemas.prediction_reports import Verdict
-from app.solvers.types import Mask
+
+Doubt = tuple[Verdict, Reason]
 
 _NO_ESTIMATE = Reason(
     code="no_estimate",
@@ -15,20 +16,22 @@ _NO_ESTIMATE = Reason(
 )
 
 
-def judge(findings: Sequence[Finding], no_number: Mask) -> tuple[list[Verdict], list[list[Reason]]]:
+def by_sample(findings: Sequence[Finding], samples: int) -> list[list[Doubt]]:
+    doubts: list[list[Doubt]] = [[] for _ in range(samples)]
+    for finding in findings:
+        if np.count_nonzero(finding.where):
+            doubt = finding.verdict, Reason(code=finding.code, message=finding.message)
+            for row in np.flatnonzero(finding.where):
+                doubts[row].append(doubt)
+    return doubts
+
+
+def judge(doubts: Sequence[Doubt], *, has_number: bool) -> tuple[Verdict, list[Reason]]:
     """Reasons to reject come first."""
-    verdicts: list[Verdict] = ["ok"] * len(no_number)
-    reasons: list[list[Reason]] = [[] for _ in no_number]
-    present = [finding for finding in findings if np.count_nonzero(finding.where)]
-    for finding in sorted(present, key=lambda each: each.verdict != "rejected"):
-        reason = Reason(code=finding.code, message=finding.message)
-        for row in np.flatnonzero(finding.where):
-            if reason not in reasons[row]:
-                reasons[row].append(reason)
-            if verdicts[row] == "ok":
-                verdicts[row] = finding.verdict
-    for row in np.flatnonzero(no_number):
-        if verdicts[row] != "rejected":
-            verdicts[row] = "rejected"
-            reasons[row].insert(0, _NO_ESTIMATE)
-    return verdicts, reasons
+    if has_number and not doubts:
+        return "ok", []
+    grave = [reason for verdict, reason in doubts if verdict == "rejected"]
+    if not (grave or has_number):
+        grave = [_NO_ESTIMATE]
+    reasons = dict.fromkeys([*grave, *(reason for _, reason in doubts)])
+    return "rejected" if grave else "warning", list(reasons)

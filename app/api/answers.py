@@ -21,7 +21,7 @@ Reader = Callable[[sa.Connection, str], JobState]
 
 def json_response(body: Schema, status: int = 200, location: str | None = None) -> Response:
     headers = {"Location": location} if location else None
-    return Response(body.model_dump_json(), status, headers, "application/json")
+    return Response(body.as_json(), status, headers, "application/json")
 
 
 def download(name: str, content: bytes | Iterable[str], media_type: str) -> Response:

@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from fastapi import Depends, Header, Path, Query, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.requests import HTTPConnection
+from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
 from app.api.bodies import BODIES, JsonBody
@@ -17,22 +18,22 @@ from app.services.idempotency import Call, IdempotencyKey
 
 _MOST_BYTES_WITHOUT_SPECTRA = 4 * 2**20
 
-_bearer = HTTPBearer(auto_error=False, scheme_name="key", description="An assayd key.")
 
-
-def backend_of(request: Request) -> Backend:
+def backend_of(request: HTTPConnection) -> Backend:
     return request.app.state.backend
 
 
-async def authorise(
-    request: Request, sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> None:
-    if sent is None:
-        raise Unauthenticated("missing_key", "Send the header 'Authorization: Bearer KEY'.")
-    keeper, key = backend_of(request).doorkeeper, sent.credentials
-    caller = keeper.remembered(key) or await run_in_threadpool(keeper.confirm, key)
-    caller.require(request.scope["route"].name)
-    request.state.caller = caller
+class _Key(HTTPBearer):
+    async def __call__(self, request: HTTPConnection) -> None:
+        if (sent := await super().__call__(request)) is None:
+            raise Unauthenticated("missing_key", "Send the header 'Authorization: Bearer KEY'.")
+        keeper, key = backend_of(request).doorkeeper, sent.credentials
+        caller = keeper.remembered(key) or await run_in_threadpool(keeper.confirm, key)
+        caller.require(request.scope["route"].name)
+        request.state.caller = caller
+
+
+authorise = _Key(auto_error=False, scheme_name="key", description="An assayd key.")
 
 
 async def _backend(request: Request) -> Backend:

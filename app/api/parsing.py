@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
@@ -54,10 +55,16 @@ def validate(document: Any, shape: TypeAdapter[Parsed]) -> Parsed:
 def _check_bulk(body: bytes) -> None:
     """By counting marks, since to parse such a body would itself take gigabytes."""
     for mark, (most, what) in _MOST_MARKS.items():
-        if len(body) > 2 * most and body.count(mark) > most:
+        if len(body) > 2 * most and _count(mark, body) > most:
             raise TooLarge(
                 "too_many_values", f"The body holds over {most} {what}. Send the samples in parts."
             )
+
+
+def _count(mark: bytes, body: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    blocks = np.array_split(np.frombuffer(body, np.uint8), len(body) // 2**19 + 1)
+    return sum(int(np.count_nonzero(block == ord(mark))) for block in blocks)
 
 
 def refusal(faults: Sequence[Mapping[str, Any]], document: Any = None) -> InvalidInput:

@@ -5,12 +5,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from app.db.prepared import PreparedInsert
 from app.db.tables import audit, now
 
 SERVICE = "assayd"
 """The actor of what nobody asked for."""
 
-_INSERT = audit.insert()
+_INSERT = PreparedInsert(audit)
 
 
 def record(
@@ -22,4 +23,4 @@ def record(
     **details: Any,
 ) -> None:
     entry = {"actor": actor, "action": action, "subject": subject, "reason": reason}
-    connection.execute(_INSERT, entry | {"created_at": now(), "details": json.dumps(details)})
+    _INSERT.run(connection, [entry | {"created_at": now(), "details": json.dumps(details)}])

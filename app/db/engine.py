@@ -26,12 +26,15 @@ _PATIENCE_WITH_US = (
     "SET idle_in_transaction_session_timeout = '20s'; SET tcp_keepalives_idle = 10; "
     "SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3"
 )
+# In pages. Runs rewrite the same ones, so fewer checkpoints copy less.
+_CHECKPOINTS = "wal_autocheckpoint=5000"
+_BULKY_BYTES = 2**23
 _PRAGMAS = (
     "busy_timeout=30000",
     "journal_mode=WAL",
     "synchronous=FULL",
     "foreign_keys=ON",
-    "wal_autocheckpoint=5000",  # pages; runs rewrite the same ones, so fewer checkpoints copy less
+    _CHECKPOINTS,
     "journal_size_limit=67108864",  # or the log keeps the size of the largest upload
 )
 _IDS_PER_QUERY = 1000
@@ -63,7 +66,33 @@ def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
     """
     turn = _SQLITE_TURN if engine.dialect.name == "sqlite" else nullcontext()
     with turn, engine.connect() as connection:
-        yield connection
+        try:
+            yield connection
+        finally:
+            if not connection.invalidated and connection.info.pop("owes_checkpoint", False):
+                connection.exec_driver_sql(f"PRAGMA {_CHECKPOINTS}").close()
+                threading.Thread(target=_checkpoint, args=(engine,), daemon=True).start()
+
+
+def expect_bytes(connection: sa.Connection, size: int) -> None:
+    """Inside `writing`. A bulky write is safe once it is in SQLite's log, so neither its caller
+    nor the next writer need wait while it is copied from there into the database."""
+    if connection.dialect.name == "sqlite" and size > _BULKY_BYTES:
+        connection.exec_driver_sql("PRAGMA wal_autocheckpoint=0").close()
+        connection.info["owes_checkpoint"] = True
+
+
+@contextmanager
+def letting_others_write(connection: sa.Connection) -> Iterator[None]:
+    """Inside `writing`, for reading and computing before the first write."""
+    if connection.dialect.name != "sqlite":
+        yield
+        return
+    _SQLITE_TURN.release()
+    try:
+        yield
+    finally:
+        _SQLITE_TURN.acquire()
 
 
 @contextmanager
@@ -95,6 +124,11 @@ def in_batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that takes ON CONFLICT."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _checkpoint(engine: sa.Engine) -> None:
+    with suppress(*UNAVAILABLE), engine.connect() as connection:  # a later commit tries again
+        connection.exec_driver_sql("PRAGMA wal_checkpoint").close()
 
 
 def _database_url(settings: Settings) -> sa.URL:

@@ -217,6 +217,7 @@ results = _records(
     sa.Index(None, "calibration_id", "position"),
     sa.Index(None, "verdict", "position"),
     sa.Index(None, "created_by", "position"),
+    sa.Index(None, "created_at", "position"),
     _index_where("superseding_results", "supersedes", "supersedes IS NOT NULL"),
 )
 

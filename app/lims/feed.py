@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from app.db.engine import take_turn
+from app.db.prepared import PreparedInsert
 from app.db.tables import feed, results
 from app.errors import Conflict
 from app.lims.standing import RESULTS, as_delivered, to_result
 from app.schemas.resources import FeedPage
 
-_INSERT = feed.insert()
+_INSERT = PreparedInsert(feed)
 _ENTRIES = (
     RESULTS.add_columns(feed.c.position)
     .join_from(feed, results)
@@ -22,7 +23,7 @@ _ENTRIES = (
 def append(connection: sa.Connection, result_ids: Sequence[str]) -> None:
     # Positions are drawn in turn, so that none can appear behind one that a reader has seen.
     take_turn(connection, "feeding")
-    connection.execute(_INSERT, [{"result_id": each} for each in result_ids])
+    _INSERT.run(connection, [{"result_id": each} for each in result_ids])
 
 
 def read(connection: sa.Connection, cursor: str, limit: int) -> FeedPage:

@@ -1,21 +1,22 @@
 """Noting what must be sent, in the transaction of the change that causes it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 import sqlalchemy as sa
 
 from app.db.engine import take_turn
+from app.db.prepared import PreparedQuery
 from app.db.tables import deliveries, destinations, now
 from app.lims import feed
 from app.schemas.deliveries import DeliveryLog, DestinationSettings, Event, Webhook
 from app.schemas.identifiers import new_id
-from app.schemas.resources import Result
+from app.schemas.resources import Superseded
 
 _RESULTS_PER_MESSAGE = 15  # about the 20 kB that receivers are advised to expect
-_DESTINATIONS = sa.select(*destinations.c["id", "document"]).where(
-    destinations.c.removed_at.is_(None)
+_DESTINATIONS = PreparedQuery(
+    sa.select(*destinations.c["id", "document"]).filter_by(removed_at=None)
 )
 
 
@@ -37,17 +38,23 @@ class Scheduler(Protocol):
     ) -> None: ...
 
 
-def publish(connection: sa.Connection, scheduler: Scheduler, results: Sequence[Result]) -> None:
+def publish(
+    connection: sa.Connection,
+    scheduler: Scheduler,
+    prediction_id: str,
+    calibration_name: str,
+    results: Mapping[str, Superseded | None],
+) -> None:
     """Lets one run's results go to the destinations and the feed. Do it last, as the feed has one
-    writer at a time."""
-    ids, run = [result.id for result in results], results[0]
+    writer at a time. `results` has what each supersedes, by its id."""
+    ids = list(results)
     # A correction also goes wherever the result that it corrects went.
-    corrected = (each.supersedes.delivered for each in results if each.supersedes)
-    names = {run.calibration.name, *(each.calibration_name for each in corrected if each)}
+    corrected = (each.delivered for each in results.values() if each)
+    names = {calibration_name, *(each.calibration_name for each in corrected if each)}
     for destination_id, settings in _listeners(connection, "results.ready", names):
         size = _RESULTS_PER_MESSAGE if isinstance(settings.target, Webhook) else len(ids)
         for start in range(0, len(ids), size):
-            data = {"prediction_id": run.prediction_id, "result_ids": ids[start : start + size]}
+            data = {"prediction_id": prediction_id, "result_ids": ids[start : start + size]}
             _add(connection, scheduler, destination_id, "results.ready", data)
     feed.append(connection, ids)
 
@@ -82,12 +89,12 @@ def settings_of(document: str) -> DestinationSettings:
 def _listeners(
     connection: sa.Connection, event: Event, calibration_names: set[str]
 ) -> Iterator[tuple[str, DestinationSettings]]:
-    for destination_id, document in connection.execute(_DESTINATIONS).all():
-        settings = settings_of(document)
+    for destination in _DESTINATIONS.run(connection):
+        settings = settings_of(destination["document"])
         target, names = settings.target, settings.calibrations
         events = target.events if isinstance(target, Webhook) else ["results.ready"]
         if event in events and (names is None or calibration_names.intersection(names)):
-            yield destination_id, settings
+            yield destination["id"], settings
 
 
 def _add(

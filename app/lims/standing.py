@@ -1,13 +1,15 @@
 """Reading stored results, with what has happened to them since."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
 
 from app.db.tables import predictions, reference_values, results
+from app.schemas.documents import merged
 from app.schemas.drift import AttachedReference
-from app.schemas.resources import Result
+from app.schemas.resources import Result, RunDelivery, Standing
 
 _successors = results.alias("successors")
 RESULTS = sa.select(
@@ -29,20 +31,28 @@ RESULTS = sa.select(
 )
 
 
+def with_standing(
+    document: str,
+    delivery: RunDelivery,
+    superseded_by: str | None = None,
+    reference: str | None = None,
+) -> str:
+    """A `Result` as JSON, from its stored document."""
+    return merged(document, _standing(delivery == "held", superseded_by, reference))
+
+
 def to_result(row: Mapping[Any, Any]) -> Result:
-    result = Result.model_validate_json(row["document"])
-    standing = {
-        "held": row["delivery"] == "held",
-        "superseded_by": row["superseded_by"],
-        "reference": row["reference"] and AttachedReference.model_validate_json(row["reference"]),
-    }
-    return result.model_copy(update=standing) if any(standing.values()) else result
+    return Result.model_validate_json(_as_json(row))
+
+
+def documents_where(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[str]:
+    """Oldest first."""
+    rows = connection.execute(RESULTS.where(*conditions).order_by(results.c.position))
+    return [_as_json(row) for row in rows.mappings()]
 
 
 def results_where(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Result]:
-    """Oldest first."""
-    rows = connection.execute(RESULTS.where(*conditions).order_by(results.c.position))
-    return [to_result(row) for row in rows.mappings()]
+    return [Result.model_validate_json(each) for each in documents_where(connection, *conditions)]
 
 
 def as_delivered(result: Result) -> Result:
@@ -56,3 +66,13 @@ def as_delivered(result: Result) -> Result:
         had = earlier.delivered
         changes["supersedes"] = had and earlier.model_copy(update={"result_id": had.result_id})
     return result.model_copy(update=changes) if changes else result
+
+
+def _as_json(row: Mapping[Any, Any]) -> str:
+    return with_standing(row["document"], row["delivery"], row["superseded_by"], row["reference"])
+
+
+@lru_cache(16)
+def _standing(held: bool, superseded_by: str | None, reference: str | None) -> str:
+    attached = AttachedReference.model_validate_json(reference) if reference else None
+    return Standing(held=held, superseded_by=superseded_by, reference=attached).model_dump_json()

@@ -13,6 +13,10 @@ class Schema(BaseModel):
         extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, frozen=True
     )
 
+    def as_json(self) -> str:
+        """As the body of an answer."""
+        return self.model_dump_json()
+
 
 # Control characters are out: PostgreSQL cannot store NUL, and a line break forges a log line.
 Label = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]

@@ -8,8 +8,18 @@ from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
-from pydantic import ConfigDict, FailFast, Field, StrictFloat, TypeAdapter, field_validator
+from pydantic import (
+    ConfigDict,
+    FailFast,
+    Field,
+    StrictFloat,
+    TypeAdapter,
+    ValidateAs,
+    field_validator,
+)
+from pydantic_core import to_json
 
 from app.errors import InvalidInput, TooLarge
 from app.schemas.base import LARGEST_NUMBER, Label, Number, PositiveNumber, Schema
@@ -28,7 +38,11 @@ MOST_CELLS = 100_000_000  # 800 MB; neither database stores more than 1 GB in a 
 MOST_AXES = 8
 
 # Stopping at the first bad cell spares building an error for each of millions.
-Cells = Annotated[list[StrictFloat | None], FailFast()]
+_SentCells = Annotated[list[StrictFloat | None], FailFast()]
+# Each row becomes an array as soon as it is checked, while its numbers are in the cache.
+Cells = Annotated[
+    NDArray[np.float64], ValidateAs(_SentCells, lambda row: np.fromiter(row, np.float64, len(row)))
+]
 Points = Annotated[list[Number], FailFast(), Field(min_length=2)]
 Wavelengths = Annotated[list[PositiveNumber], FailFast(), Field(min_length=2)]
 
@@ -146,22 +160,21 @@ def to_set(spectra: AnySpectra) -> SpectraSet:
     return SpectraSet(header, values)
 
 
-def from_set(spectra: SpectraSet) -> AnySpectra:
-    header, axes = spectra.header, spectra.header.grid.axes
-    cells = spectra.values.astype(object)
-    cells[np.isnan(spectra.values)] = None
-    fields = vars(describe(header)) | {
-        "kind": header.grid.kind,
-        "samples": [
-            vars(sample) | {"values": values}
-            for sample, values in zip(header.samples, cells.tolist(), strict=True)
-        ],
-    }
-    if header.grid.kind == "eem":
-        return EemSpectra(excitation_nm=axes[0].points, emission_nm=axes[1].points, **fields)
-    if header.grid.kind == "array":
-        return ArraySpectra(axes=[NamedAxis(**vars(axis)) for axis in axes], **fields)
-    return OneWaySpectra(axis=axes[0].points, **fields | {"axis_unit": axes[0].unit})
+def as_json(spectra: SpectraSet) -> bytes:
+    """In the shape that `to_set` takes."""
+    header, grid = spectra.header, spectra.header.grid
+    first = grid.axes[0]
+    axes: dict[str, Any] = {"axes": [vars(axis) for axis in grid.axes]}
+    if grid.kind == "eem":
+        axes = {"excitation_nm": first.points, "emission_nm": grid.axes[1].points}
+    elif grid.kind == "spectrum":
+        axes = {"axis": first.points, "axis_unit": first.unit}
+    samples = [
+        {name: orjson.Fragment(to_json(value)) for name, value in sample} | {"values": values}
+        for sample, values in zip(header.samples, np.ascontiguousarray(spectra.values), strict=True)
+    ]
+    document = describe(header).model_dump() | {"kind": grid.kind, **axes, "samples": samples}
+    return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)  # NaN becomes null
 
 
 def describe(header: SpectraHeader) -> SetDescription:
@@ -171,7 +184,7 @@ def describe(header: SpectraHeader) -> SetDescription:
 
 def _depth(node: Any) -> int:
     depth = 0
-    while isinstance(node, list):
+    while isinstance(node, list | np.ndarray):
         depth, node = depth + 1, next(iter(node), None)
     return depth
 
@@ -185,7 +198,7 @@ def _nested_cells(depth: int) -> TypeAdapter[list[Any]]:
 
 
 def _without_values(sample: SampleInfo) -> dict[str, Any]:
-    return {name: value for name, value in vars(sample).items() if name != "values"}
+    return {name: getattr(sample, name) for name in sample.model_fields_set if name != "values"}
 
 
 def _refuse_repeated_ids(samples: list[SampleInfo]) -> None:
@@ -207,8 +220,11 @@ def _stack(samples: Sequence[AnySample], lengths: dict[str, int]) -> NDArray[Any
             f"The spectra hold {cells} values, and the limit is {MOST_CELLS}. Send them in parts.",
         )
     values = np.array([sample.values for sample in samples], dtype=np.float64)
-    if (too_large := (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)).any():
-        row, *cell = np.argwhere(too_large)[0].tolist()
+    if (
+        np.fmax.reduce(values, None) > LARGEST_NUMBER
+        or np.fmin.reduce(values, None) < -LARGEST_NUMBER
+    ):
+        row, *cell = np.argwhere(np.abs(values) > LARGEST_NUMBER)[0].tolist()
         raise InvalidInput(
             "number_too_large",
             f"Sample '{samples[row].id}': `values{''.join(f'[{i}]' for i in cell)}` is "

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from app.db import tables, versions
+from app.db.prepared import PreparedQuery
 from app.db.tables import calibration_terms, calibrations
 from app.errors import Conflict, InvalidInput, NotFound, TooLarge
 from app.schemas.identifiers import is_id, new_id
@@ -35,10 +36,13 @@ _ITEMS = _RECORDS.add_columns(calibrations.c.overview.label("document"))
 _STANDING = sa.select(
     *calibrations.c["id", "name", "version", "state", "qc"], tables.jobs.c.status
 ).join_from(calibrations, tables.jobs)
-_APPROVED = _STANDING.where(
-    calibrations.c.name == sa.bindparam("name"),
-    calibrations.c.state == sa.literal_column("'approved'"),  # lets the partial index be used
+_APPROVED = PreparedQuery(
+    _STANDING.where(
+        calibrations.c.name == sa.bindparam("ref"),
+        calibrations.c.state == sa.literal_column("'approved'"),  # lets the partial index be used
+    )
 )
+_BY_ID = PreparedQuery(_STANDING.where(calibrations.c.id == sa.bindparam("ref")))
 
 
 def create(call: Call, source: datasets.Source, options: CalibrationOptions) -> Calibration:
@@ -188,10 +192,8 @@ def build_use(schema: type[Item], row: Fields) -> Item:
 
 
 def _standing(connection: sa.Connection, ref: str) -> Fields:
-    if is_id(ref):
-        return find(connection, _STANDING, "calibration", ref)
-    if approved := connection.execute(_APPROVED, {"name": ref}).mappings().first():
-        return approved
+    if found := (_BY_ID if is_id(ref) else _APPROVED).run(connection, ref=ref):
+        return found[0]
     fitted_first = (tables.jobs.c.status == "succeeded").desc(), calibrations.c.version.desc()
     others = _STANDING.where(calibrations.c.name == ref).order_by(*fitted_first).limit(1)
     if (latest := connection.execute(others).mappings().first()) is None:

@@ -8,6 +8,8 @@ import sqlalchemy as sa
 
 from app.db import audit
 from app.db.arrays import decode_array, encode_array
+from app.db.engine import expect_bytes
+from app.db.prepared import PreparedInsert
 from app.db.tables import datasets, files, now
 from app.errors import NotFound
 from app.readers.upload import UploadedFile, read_upload
@@ -30,7 +32,7 @@ from app.services.access import Caller
 from app.services.idempotency import Call
 from app.services.records import build, find, page
 
-_INSERT = datasets.insert()
+_INSERT = PreparedInsert(datasets)
 _OVERVIEWS = sa.select(datasets.c.id, datasets.c.overview.label("document"))
 
 
@@ -171,7 +173,8 @@ def _insert(connection: sa.Connection, caller: Caller, new: NewDataset) -> Datas
         "header": new.spectra.header.model_dump_json(),
         "array": encode_array(new.spectra.values),
     }
-    connection.execute(_INSERT, row)
+    expect_bytes(connection, new.spectra.values.nbytes)
+    _INSERT.run(connection, [row])
     if numbered:
         rows = [vars(file) | {"dataset_id": dataset.id, "number": n} for n, file in numbered]
         connection.execute(files.insert(), rows)

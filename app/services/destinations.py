@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -17,9 +18,8 @@ from app.schemas.records import Page
 from app.services.idempotency import Call
 from app.services.records import build, find, page
 
-_DESTINATIONS = sa.select(*destinations.c["id", "created_at", "document"]).filter_by(
-    removed_at=None
-)
+_EVER_MADE = sa.select(*destinations.c["id", "created_at", "document"])
+_DESTINATIONS = _EVER_MADE.filter_by(removed_at=None)
 
 
 def create(call: Call, settings: DestinationSettings) -> Destination:
@@ -33,7 +33,7 @@ def create(call: Call, settings: DestinationSettings) -> Destination:
         _record(connection, call, "created", made.id, settings)
         return made
 
-    return call.once([settings], act=act, read=read)
+    return call.once([settings], act=act, read=partial(read, among=_EVER_MADE))
 
 
 def change(call: Call, destination_id: str, settings: DestinationSettings) -> Destination:
@@ -47,7 +47,7 @@ def change(call: Call, destination_id: str, settings: DestinationSettings) -> De
         _record(connection, call, "changed", destination_id, settings)
         return read(connection, destination_id)
 
-    return call.once([settings], act=act, read=read)
+    return call.once([settings], act=act, read=partial(read, among=_EVER_MADE))
 
 
 def remove(call: Call, destination_id: str) -> Destination:
@@ -61,11 +61,13 @@ def remove(call: Call, destination_id: str) -> Destination:
         audit.record(connection, call.caller.name, "destination.removed", destination_id)
         return removed
 
-    return call.once([], act=act, read=read)
+    return call.once([], act=act, read=partial(read, among=_EVER_MADE))
 
 
-def read(connection: sa.Connection, destination_id: str) -> Destination:
-    return build(Destination, find(connection, _DESTINATIONS, "destination", destination_id))
+def read(
+    connection: sa.Connection, destination_id: str, among: sa.Select[Any] = _DESTINATIONS
+) -> Destination:
+    return build(Destination, find(connection, among, "destination", destination_id))
 
 
 def search(connection: sa.Connection, query: PageQuery) -> Page[Destination]:

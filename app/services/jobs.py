@@ -7,6 +7,7 @@ from typing import Any, get_args
 import sqlalchemy as sa
 
 from app.db import audit
+from app.db.prepared import PreparedInsert
 from app.db.tables import jobs, now
 from app.errors import Busy, Conflict
 from app.jobs import states
@@ -21,7 +22,7 @@ from app.services.idempotency import Call
 from app.services.records import build, equal, find, page
 from app.version import VERSION
 
-_INSERT = jobs.insert()
+_INSERT = PreparedInsert(jobs)
 _STATE = [jobs.c[name] for name in JobState.model_fields if name not in Record.model_fields]
 _JOBS = sa.select(*(jobs.c[name] for name in Job.model_fields))
 
@@ -70,7 +71,7 @@ def submit(
     waits = job["status"] == "queued"
     if waits:
         _check_room(connection, job["kind"], call.backend.settings.max_queued_jobs)
-    connection.execute(_INSERT, job)
+    _INSERT.run(connection, [job])
     if waits:
         call.backend.queue.enqueue(connection, job["id"], job["kind"])
         _log.info("Job queued", extra={"job_id": job["id"], "kind": job["kind"]})

@@ -8,18 +8,21 @@ from app.analysis import prediction as analysis
 from app.analysis.model import Model
 from app.analysis.quality import predict_run
 from app.db import audit, tables
+from app.db.engine import letting_others_write
+from app.db.prepared import PreparedInsert
 from app.db.tables import now, predictions
 from app.errors import Conflict, InvalidInput
 from app.jobs.runs import Run, delivery_of, store_results
 from app.lims import outbox
 from app.lims.succession import settle_succession
 from app.schemas.audit import ReasonedDecision, Signed
+from app.schemas.documents import StoredPrediction
 from app.schemas.identifiers import new_id
 from app.schemas.parts import part
 from app.schemas.prediction_reports import PredictionOverview, PredictionReport
 from app.schemas.queries import PredictionQuery
 from app.schemas.records import Page
-from app.schemas.resources import CalibrationUse, Prediction, PredictionItem
+from app.schemas.resources import CalibrationUse, PredictionItem
 from app.schemas.runs import Rerun, RunOptions, RunSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.services import calibrations, datasets, jobs, results
@@ -27,37 +30,41 @@ from app.services.access import Caller
 from app.services.idempotency import Call
 from app.services.records import build, equal, find, page
 
-_INSERT = predictions.insert()
+# In seconds. Sending a linear model's spectra to a worker, and taking its results back, costs this
+# process about as much as computing them.
+_AT_ONCE, _WORTH_A_WORKER = 0.01, 1.0
+_INSERT = PreparedInsert(predictions)
 _ITEMS = calibrations.uses(predictions, predictions.c.overview).add_columns(
     *predictions.c["delivery", "release"]
 )
 _item = partial(calibrations.build_use, PredictionItem)
 
 
-def create(call: Call, ref: str, source: datasets.Source, options: RunOptions) -> Prediction:
-    """A quick prediction is computed here, and stored in the same transaction."""
+def create(
+    call: Call, ref: str, source: datasets.Source, options: RunOptions, wait: float = 0
+) -> StoredPrediction:
+    """A quick prediction is computed here, and stored in the same transaction. `wait` is how
+    many seconds the caller will wait for it."""
     backend, caller = call.backend, call.caller
 
-    def act(connection: sa.Connection) -> Prediction:
-        chosen = calibrations.choose_for_prediction(connection, ref)
-        use, model = chosen.use, backend.model(chosen.use.calibration.id)
-        notes = datasets.notes_of(connection, caller, source)
-        spectra = datasets.read_spectra(connection, source)
-        samples = spectra.header.samples
-        if options.supersedes:
-            _check_rerun(connection, caller, options.supersedes, use, model, spectra)
-        earlier = results.of_spike_parents(connection, caller, use.calibration.id, samples)
-        specification = RunSpecification(
-            earlier=earlier, qc=chosen.qc, notes=notes, **vars(options)
-        )
-        report: PredictionReport | None = None
-        if analysis.is_quick(model, spectra):
-            report = predict_run(model, spectra, specification, lambda _fraction: None)
-        else:
-            analysis.check(model, spectra)
-            analysis.check_spikes(spectra, specification)
+    def act(connection: sa.Connection) -> StoredPrediction:
+        with letting_others_write(connection):
+            chosen = calibrations.choose_for_prediction(connection, ref)
+            use, model = chosen.use, backend.model(chosen.use.calibration.id)
+            notes = datasets.notes_of(connection, caller, source)
+            spectra = datasets.read_spectra(connection, source)
+            samples = spectra.header.samples
+            if options.supersedes:
+                _check_rerun(connection, caller, options.supersedes, use, model, spectra)
+            earlier = results.of_spike_parents(connection, caller, use.calibration.id, samples)
+            specification = RunSpecification(
+                earlier=earlier, qc=chosen.qc, notes=notes, **vars(options)
+            )
+            report = _report_if_quick(model, spectra, specification, wait)
 
-        dataset_id = datasets.store(connection, caller, source)
+        dataset_id = (
+            source if isinstance(source, str) else datasets.store(connection, caller, source)
+        )
         job = jobs.new_job(call, "prediction", new_id("pre"), dataset_id, specification)
         job = jobs.as_done(job) if report else job
         overview = part(report, PredictionOverview) if report else PredictionOverview()
@@ -68,19 +75,19 @@ def create(call: Call, ref: str, source: datasets.Source, options: RunOptions) -
             "release": None,
             "overview": overview.model_dump_json(),
         }
-        connection.execute(_INSERT, row)
+        _INSERT.run(connection, [row])
         run = Run(job["resource_id"], caller.name, use, samples, options.supersedes)
         stored = store_results(connection, backend.queue, run, report) if report else []
-        return build(Prediction, job | row, **vars(use), **vars(overview), results=stored)
+        return build(StoredPrediction, job | row, **vars(use), **vars(overview), documents=stored)
 
     return call.once([datasets.content_of(source), options], act=act, read=partial(read, caller))
 
 
-def read(caller: Caller, connection: sa.Connection, prediction_id: str) -> Prediction:
+def read(caller: Caller, connection: sa.Connection, prediction_id: str) -> StoredPrediction:
     item = read_item(caller, connection, prediction_id)
     # Asked only after success is seen, or a job finishing in between would show as half done.
     stored = results.of_prediction(connection, item.id) if item.status == "succeeded" else []
-    return Prediction(**vars(item), results=stored)
+    return StoredPrediction(**vars(item), documents=stored)
 
 
 def search(
@@ -95,10 +102,10 @@ def search(
     return page(connection, predictions, rows, query, _item)
 
 
-def release(call: Call, prediction_id: str, decision: ReasonedDecision) -> Prediction:
+def release(call: Call, prediction_id: str, decision: ReasonedDecision) -> StoredPrediction:
     signed = Signed(actor=call.caller.name, created_at=now(), reason=decision.reason)
 
-    def act(connection: sa.Connection) -> Prediction:
+    def act(connection: sa.Connection) -> StoredPrediction:
         settle_succession(connection)
         held = predictions.update().filter_by(id=prediction_id, delivery="held")
         changes = {"delivery": "released", "release": signed.model_dump_json()}
@@ -108,8 +115,8 @@ def release(call: Call, prediction_id: str, decision: ReasonedDecision) -> Predi
             raise Conflict("not_held", f"The run is not held: its `delivery` is '{run.delivery}'.")
         calibrations.choose_for_prediction(connection, run.calibration.id)  # not if retired since
         audit.record(connection, signed.actor, "run.released", run.id, signed.reason)
-        if current := [result for result in run.results if not result.superseded_by]:
-            outbox.publish(connection, call.backend.queue, current)
+        if current := {each.id: each.supersedes for each in run.results if not each.superseded_by}:
+            outbox.publish(connection, call.backend.queue, run.id, run.calibration.name, current)
         return run
 
     return call.once([decision], act=act, read=partial(read, call.caller))
@@ -118,6 +125,17 @@ def release(call: Call, prediction_id: str, decision: ReasonedDecision) -> Predi
 def read_item(caller: Caller, connection: sa.Connection, prediction_id: str) -> PredictionItem:
     visible = _ITEMS.where(*caller.own(tables.jobs))
     return _item(find(connection, visible, "prediction", prediction_id))
+
+
+def _report_if_quick(
+    model: Model, spectra: SpectraSet, specification: RunSpecification, wait: float
+) -> PredictionReport | None:
+    """Otherwise it only refuses what a worker would."""
+    if analysis.rough_seconds(model, spectra) <= min(max(wait / 10, _AT_ONCE), _WORTH_A_WORKER):
+        return predict_run(model, spectra, specification, lambda _fraction: None)
+    analysis.check(model, spectra)
+    analysis.check_spikes(spectra, specification)
+    return None
 
 
 def _check_rerun(

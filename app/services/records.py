@@ -38,6 +38,11 @@ def equal(table: sa.Table, query: PageQuery, *names: str) -> list[sa.ColumnEleme
     return [table.c[name] == value for name in names if (value := getattr(query, name)) is not None]
 
 
+def created_within(table: sa.Table, query: PageQuery) -> list[sa.ColumnElement[bool]]:
+    since = [table.c.created_at >= query.created_after] if query.created_after else []
+    return since + ([table.c.created_at < query.created_before] if query.created_before else [])
+
+
 def page(
     connection: sa.Connection,
     table: sa.Table,
@@ -48,10 +53,7 @@ def page(
     """Newest first, from a position, so that new records cannot shift a later page."""
     if query.cursor is not None:
         rows = rows.where(table.c.position < int(query.cursor))
-    if query.created_after is not None:
-        rows = rows.where(table.c.created_at >= query.created_after)
-    if query.created_before is not None:
-        rows = rows.where(table.c.created_at < query.created_before)
+    rows = rows.where(*created_within(table, query))
     rows = rows.add_columns(table.c.position).order_by(table.c.position.desc())
     found = connection.execute(rows.limit(query.limit + 1)).mappings().all()
     shown = found[: query.limit]

@@ -9,7 +9,7 @@ from app.db import tables
 from app.db.engine import in_batches
 from app.db.tables import results
 from app.lims import feed, flat_csv
-from app.lims.standing import RESULTS, as_delivered, results_where, to_result
+from app.lims.standing import RESULTS, as_delivered, documents_where, results_where, to_result
 from app.schemas.parts import part
 from app.schemas.prediction_reports import EarlierResult
 from app.schemas.queries import FeedQuery, ResultQuery
@@ -18,7 +18,7 @@ from app.schemas.resources import FeedPage, Result
 from app.schemas.samples import SampleInfo
 from app.services.access import Caller
 from app.services.calibrations import is_version_of
-from app.services.records import Fields, equal, find, page
+from app.services.records import Fields, created_within, equal, find, page
 
 
 def read(caller: Caller, connection: sa.Connection, result_id: str) -> Result:
@@ -31,6 +31,7 @@ def search(caller: Caller, connection: sa.Connection, query: ResultQuery) -> Pag
         is_version_of(results.c.calibration_id, query.calibration),
         *equal(results, query, "sample_id", "analyte", "verdict"),
         *_visible(caller),
+        *_around_dates(connection, query),
     )
     return page(connection, results, rows, query, partial(_as_seen_by, caller))
 
@@ -43,8 +44,8 @@ def feed_as_csv(found: FeedPage, query: FeedQuery) -> str:
     return flat_csv.as_csv(found.items, query.layout())
 
 
-def of_prediction(connection: sa.Connection, prediction_id: str) -> list[Result]:
-    return results_where(connection, results.c.prediction_id == prediction_id)
+def of_prediction(connection: sa.Connection, prediction_id: str) -> list[str]:
+    return documents_where(connection, results.c.prediction_id == prediction_id)
 
 
 def of_spike_parents(
@@ -63,6 +64,16 @@ def of_spike_parents(
         )
         found += results_where(connection, results.c.position.in_(latest))
     return [part(result, EarlierResult) for result in found]
+
+
+def _around_dates(connection: sa.Connection, query: ResultQuery) -> list[sa.ColumnElement[bool]]:
+    """A page is read by position, and without these bounds would go on far past the dates."""
+    if query.sample_id or not (dates := created_within(results, query)):
+        return []
+    position = results.c.position + 0  # so that the index of dates is used, not that of positions
+    ends = sa.select(sa.func.min(position), sa.func.max(position)).where(*dates)
+    first, last = connection.execute(ends).one()
+    return [results.c.position.between(first or 0, last or -1)]
 
 
 def _visible(caller: Caller) -> list[sa.ColumnElement[bool]]:

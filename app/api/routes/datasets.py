@@ -30,7 +30,7 @@ from app.schemas.resources import (
     DatasetItem,
     DatasetPreview,
 )
-from app.schemas.spectra import Spectra, from_set
+from app.schemas.spectra import Spectra, as_json
 from app.services import (
     datasets,
 )
@@ -71,7 +71,7 @@ def read_spectra(backend: Services, id: Id, query: Annotated[FormatQuery, Query(
     spectra = read_with(backend, datasets.read_spectra, id)
     if query.format == "csv":
         return download(f"{id}.csv", spectra_as_csv(spectra), "text/csv")
-    return json_response(from_set(spectra))
+    return Response(as_json(spectra), media_type="application/json")
 
 
 @router.get(

@@ -43,9 +43,9 @@ router = APIRouter(tags=["predictions"])
 async def create_prediction(call: Change, ref: Ref, body: Body, query: SubmitWait) -> Response:
     """Quantifies samples. One that cannot be quantified is rejected, and does not fail the rest."""
 
-    def submit() -> Prediction:
+    def submit() -> PredictionItem:
         options, source = bodies.PREDICTION.parse(body)
-        return predictions.create(call, ref, source, options)
+        return predictions.create(call, ref, source, options, query.wait)
 
     read = partial(predictions.read, call.caller)
     return await answer_submission(call.backend, submit, read, query.wait, "predictions")
