@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
+from io import BytesIO
 
 from fastapi import Request
 from python_multipart.exceptions import FormParserError
@@ -38,7 +39,10 @@ class _FormParser(MultiPartParser):
 async def receive(request: Request, most_bytes: int) -> Payload:
     chunks = _limited(request, most_bytes)
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        return b"".join([chunk async for chunk in chunks])
+        body = BytesIO()  # unlike a list of chunks, it is never held twice
+        async for chunk in chunks:
+            body.write(chunk)
+        return body.getvalue()
     parser = _FormParser(request.headers, chunks, max_files=_MOST_FILES, max_fields=_MOST_FIELDS)
     parser.spool_max_size = most_bytes  # the bytes are wanted in memory anyway
     try:

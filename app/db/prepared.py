@@ -7,6 +7,7 @@ compiled once and handed to the driver.
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,7 +18,8 @@ from app.db.tables import UtcTime
 Row = Mapping[Any, Any]
 
 _SQLITE = sqlite.dialect(paramstyle="named")
-_time_as_text: Any = UtcTime().dialect_impl(_SQLITE).bind_processor(_SQLITE)
+_as_text: Any = UtcTime().dialect_impl(_SQLITE).bind_processor(_SQLITE)
+_time_as_text = lru_cache(8)(_as_text)  # the rows of a run share their time
 
 
 class PreparedInsert:

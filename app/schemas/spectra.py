@@ -1,6 +1,7 @@
 """Spectra as they travel in JSON, and the way between that shape and a `SpectraSet`."""
 
 import math
+import operator
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
@@ -202,8 +203,8 @@ def _without_values(sample: SampleInfo) -> dict[str, Any]:
 
 
 def _refuse_repeated_ids(samples: list[SampleInfo]) -> None:
-    sample_id, count = Counter(sample.id for sample in samples).most_common(1)[0]
-    if count > 1:
+    if len(set(ids := [sample.id for sample in samples])) < len(ids):
+        sample_id, count = Counter(ids).most_common(1)[0]
         raise InvalidInput(
             "duplicate_sample_id",
             f"{count} samples have the `id` '{sample_id}'. Give each its own, and tie replicates "
@@ -261,9 +262,9 @@ def _check_shape(sample: AnySample, lengths: dict[str, int]) -> None:
 def _sort_along(
     field: str, axis: Axis, values: NDArray[Any], way: int
 ) -> tuple[Axis, NDArray[Any]]:
-    points = np.array(axis.points)
-    if (points[1:] > points[:-1]).all():
+    if all(map(operator.lt, axis.points, axis.points[1:])):
         return axis, values
+    points = np.array(axis.points)
     order = points.argsort()
     points = points[order]
     if (repeated := points[1:] == points[:-1]).any():

@@ -9,13 +9,21 @@ from typing import Protocol, TypeVar
 import numpy as np
 import sqlalchemy as sa
 
-from app.db.engine import upsert, writing
+from app.db.engine import writing
+from app.db.prepared import PreparedInsert, PreparedQuery
 from app.db.tables import idempotency_keys, now
 from app.errors import InvalidInput
 from app.schemas.base import Schema
 from app.schemas.spectra_set import SpectraSet
 from app.services.access import Caller
 from app.services.backend import Backend
+
+_CLAIM = PreparedInsert(idempotency_keys)
+_FIRST = PreparedQuery(
+    sa.select(*idempotency_keys.c["fingerprint", "resource_id"]).where(
+        *(column == sa.bindparam(column.name) for column in idempotency_keys.primary_key)
+    )
+)
 
 Content = Sequence[Schema | SpectraSet | bytes | str | bool | None]
 
@@ -64,36 +72,43 @@ class Call:
 
 
 def _first_resource(connection: sa.Connection, key: IdempotencyKey, fingerprint: str) -> str | None:
-    row = connection.execute(idempotency_keys.select().filter_by(**vars(key))).first()
-    if row is not None and row.fingerprint != fingerprint:
+    if not (found := _FIRST.run(connection, **vars(key))):
+        return None
+    if (first := found[0])["fingerprint"] != fingerprint:
         raise InvalidInput(
             "idempotency_key_reused",
-            f"This Idempotency-Key was first sent with other content, and made {row.resource_id}. "
-            "Use a new key for a new request.",
+            "This Idempotency-Key was first sent with other content, and made "
+            f"{first['resource_id']}. Use a new key for a new request.",
         )
-    return row.resource_id if row else None
+    return first["resource_id"]
 
 
 def _claim(
     connection: sa.Connection, key: IdempotencyKey, fingerprint: str, resource_id: str
 ) -> bool:
-    insert = upsert(connection, idempotency_keys).values(
-        fingerprint=fingerprint, resource_id=resource_id, created_at=now(), **vars(key)
-    )
-    claimed = insert.on_conflict_do_nothing().returning(idempotency_keys.c.key)
-    return connection.scalar(claimed) is not None
+    claim = {"fingerprint": fingerprint, "resource_id": resource_id, "created_at": now()}
+    try:
+        _CLAIM.run(connection, [vars(key) | claim])
+    except sa.exc.IntegrityError:
+        return False
+    return True
 
 
 def _fingerprint(content: Content) -> str:
     """Of the parsed content, so spacing, key order and the spelling of numbers do not count."""
     digest = hashlib.sha256()
     for item in content:
-        if isinstance(item, bytes):
-            digest.update(item)
-            continue
         if isinstance(item, SpectraSet):
             digest.update(np.ascontiguousarray(item.values).data)
-            item = item.header
-        plain = item.model_dump(mode="json") if isinstance(item, Schema) else item
-        digest.update(json.dumps(plain, sort_keys=True).encode())
+            digest.update(item.header.grid.model_dump_json().encode())
+            rest = item.header.model_dump(mode="json", exclude={"grid"}, exclude_defaults=True)
+            digest.update(_sorted(rest))
+        elif isinstance(item, Schema):
+            digest.update(_sorted(item.model_dump(mode="json")))
+        else:
+            digest.update(item if isinstance(item, bytes) else _sorted(item))
     return digest.hexdigest()
+
+
+def _sorted(plain: object) -> bytes:
+    return json.dumps(plain, sort_keys=True).encode()

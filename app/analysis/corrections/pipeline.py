@@ -85,11 +85,10 @@ def correct(corrections: Corrections, spectra: SpectraSet, *, widen_scatter: boo
     values, aligned = align(values, header.grid, grid)
     notes += aligned
 
-    is_blank = np.array([sample.role == "solvent_blank" for sample in header.samples])
-    kept = np.flatnonzero(~is_blank).tolist()
+    kept = [row for row, sample in enumerate(header.samples) if sample.role != "solvent_blank"]
     samples = [header.samples[row] for row in kept]
     # Judged as it was sent, for subtracting a blank would give a dead scan a shape.
-    dead = is_dead(spectra.values)[kept]
+    dead = is_dead(spectra.values).take(kept)
     findings = [Finding.of(EMPTY_SPECTRUM, "rejected", dead)]
     if grid.kind == "eem" and not header.inner_filter_corrected:
         step = corrections.step(InnerFilter)
@@ -100,8 +99,8 @@ def correct(corrections: Corrections, spectra: SpectraSet, *, widen_scatter: boo
         values = values / area
 
     blank = corrections.blank
-    if is_blank.any():
-        blanks, values = values[is_blank], values[kept]
+    if len(kept) < len(values):
+        blanks, values = np.delete(values, kept, axis=0), values[kept]
         if header.blank_subtracted:
             notes.append("The solvent blanks were not subtracted, as the set says that is done.")
         else:

@@ -8,7 +8,7 @@ from app.solvers.regression.latent_model import LatentModel
 from app.solvers.regression.subspace import Subspace
 from app.solvers.types import Array
 
-_PAIRS_AT_ONCE = 2**17
+_PAIRS_AT_ONCE = _CELLS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,14 @@ def measure(
     spectra: Array, model: LatentModel, subspace: Subspace, standard_scores: Array
 ) -> tuple[Array, Distances]:
     """The spectra's scores, and their distances."""
+    if spectra.size > _CELLS_AT_ONCE and len(spectra) > 1:
+        # In halves, until the residuals fit the cache.
+        halves = (
+            measure(half, model, subspace, standard_scores) for half in np.array_split(spectra, 2)
+        )
+        (first, near), (second, far) = halves
+        joined = map(np.concatenate, zip(vars(near).values(), vars(far).values(), strict=True))
+        return np.concatenate([first, second]), Distances(*joined)
     scores, residuals = model.project(spectra)
     remainders = subspace.remainders(spectra)
     return scores, Distances(
