@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Header, Path, Query, Request
+from fastapi import Depends, Path, Query, Request
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
+from pydantic import TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
 from app.api.bodies import BODIES, JsonBody
+from app.api.parsing import header_value
 from app.api.payloads import Payload, receive
 from app.errors import Unauthenticated
 from app.schemas.base import Label
@@ -17,6 +19,7 @@ from app.services.backend import Backend
 from app.services.idempotency import Call, IdempotencyKey
 
 _MOST_BYTES_WITHOUT_SPECTRA = 4 * 2**20
+KEY_HEADER, KEY_SHAPE = "Idempotency-Key", TypeAdapter[str](Label)
 
 
 def backend_of(request: HTTPConnection) -> Backend:
@@ -44,18 +47,11 @@ async def _caller(request: Request) -> Caller:
     return request.state.caller
 
 
-async def _call(
-    request: Request,
-    key: Annotated[
-        Label | None,
-        Header(
-            alias="Idempotency-Key",
-            description="Sending the same content again under this key returns the first resource.",
-        ),
-    ] = None,
-) -> Call:
-    caller, route = request.state.caller, f"{request.method} {request.scope['path']}"
-    claim = IdempotencyKey(caller.key_id, route, key) if key else None
+async def _call(request: Request) -> Call:
+    caller, claim = request.state.caller, None
+    if key := request.headers.get(KEY_HEADER):
+        route = f"{request.method} {request.scope['path']}"
+        claim = IdempotencyKey(caller.key_id, route, header_value(KEY_HEADER, key, KEY_SHAPE))
     return Call(backend_of(request), caller, claim)
 
 

@@ -1,4 +1,4 @@
-"""The parts of the OpenAPI document that FastAPI cannot infer: bodies that we parse, and errors."""
+"""The parts of the OpenAPI document that FastAPI cannot infer: what we parse, and errors."""
 
 import json
 from importlib.resources import files
@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from app.api import examples
 from app.api.bodies import BODIES, SpectraBody
+from app.api.dependencies import KEY_HEADER, KEY_SHAPE
 from app.api.problems import MEDIA_TYPE
 from app.schemas.base import Schema
 from app.schemas.resources import Problem
@@ -65,6 +66,7 @@ class Documented(FastAPI):
         if self.openapi_schema is None:
             _describe_bodies(super().openapi())
             _describe_roles(super().openapi())
+            _describe_idempotency(super().openapi())
             _show_answers(super().openapi())
         return super().openapi()
 
@@ -114,6 +116,18 @@ def _describe_roles(document: dict[str, Any]) -> None:
         if "security" in operation:
             operation["x-roles"] = roles = roles_for(operation["operationId"])
             operation["description"] += f"\n\nRoles: {', '.join(roles)}."
+
+
+def _describe_idempotency(document: dict[str, Any]) -> None:
+    header = {
+        "name": KEY_HEADER,
+        "in": "header",
+        "description": "Sending the same content again under this key returns the first resource.",
+        "schema": KEY_SHAPE.json_schema(),
+    }
+    for path in document["paths"].values():
+        for method in path.keys() - {"get"}:
+            path[method].setdefault("parameters", []).append(header)
 
 
 def _operations(document: dict[str, Any]) -> list[dict[str, Any]]:

@@ -52,6 +52,13 @@ def validate(document: Any, shape: TypeAdapter[Parsed]) -> Parsed:
         raise refusal(error.errors(include_url=False), document) from None
 
 
+def header_value(name: str, value: str, shape: TypeAdapter[Parsed]) -> Parsed:
+    try:
+        return shape.validate_python(value)
+    except ValidationError as error:
+        raise refusal([fault | {"loc": ("header", name)} for fault in error.errors()]) from None
+
+
 def _check_bulk(body: bytes) -> None:
     """By counting marks, since to parse such a body would itself take gigabytes."""
     for mark, (most, what) in _MOST_MARKS.items():

@@ -61,14 +61,14 @@ class Call:
         """Commits `act` together with the key, or reads what the first request made."""
         claim = self.key and (self.key, _fingerprint(content))
         with writing(self.backend.engine) as connection:
-            while not (first := claim and _first_resource(connection, *claim)):
-                resource = act(connection)
-                if not claim or _claim(connection, *claim, resource.id):
-                    connection.commit()
-                    self.backend.queue.wake()
-                    return resource
-                connection.rollback()  # a twin of this request committed first
-            return read(connection, first)
+            if first := claim and _first_resource(connection, *claim):
+                return read(connection, first)
+            resource = act(connection)
+            if twin := claim and _claim(connection, *claim, resource.id):
+                return read(connection, twin)
+            connection.commit()
+        self.backend.queue.wake()
+        return resource
 
 
 def _first_resource(connection: sa.Connection, key: IdempotencyKey, fingerprint: str) -> str | None:
@@ -85,13 +85,17 @@ def _first_resource(connection: sa.Connection, key: IdempotencyKey, fingerprint:
 
 def _claim(
     connection: sa.Connection, key: IdempotencyKey, fingerprint: str, resource_id: str
-) -> bool:
+) -> str | None:
+    """If a twin of this request has committed meanwhile, rolls back and returns its resource."""
     claim = {"fingerprint": fingerprint, "resource_id": resource_id, "created_at": now()}
     try:
         _CLAIM.run(connection, [vars(key) | claim])
     except sa.exc.IntegrityError:
-        return False
-    return True
+        connection.rollback()
+        if twin := _first_resource(connection, key, fingerprint):
+            return twin
+        raise
+    return None
 
 
 def _fingerprint(content: Content) -> str:
