@@ -59,6 +59,7 @@ class _Server(uvicorn.Server):
                 with_console(create_app(backend, studio)),
                 log_config=None,
                 access_log=False,
+                server_header=False,
                 timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
             )
         )

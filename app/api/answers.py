@@ -1,12 +1,14 @@
 """Running a use case off the event loop, waiting for its job, and answering."""
 
+import asyncio
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 import sqlalchemy as sa
 from fastapi import Response
-from starlette.concurrency import run_in_threadpool
 
 from app.api.problems import problem
 from app.schemas.base import Schema
@@ -17,6 +19,9 @@ from app.services.backend import Backend
 Argument = TypeVar("Argument")
 Found = TypeVar("Found")
 Reader = Callable[[sa.Connection, str], JobState]
+
+# Handing work to Starlette's threads takes twice as long.
+_THREADS = ThreadPoolExecutor(32)
 
 
 def json_response(body: Schema, status: int = 200, location: str | None = None) -> Response:
@@ -67,11 +72,15 @@ async def _settle(
         resource = first()
         return resource if wait and resource.status in UNFINISHED else respond(resource)
 
-    found = await run_in_threadpool(at_once)
+    found = await _in_thread(at_once)
     if isinstance(found, Response):
         return found
     await backend.waiters.wait(found.job_id if isinstance(found, Computed) else found.id, wait)
-    return await run_in_threadpool(lambda: respond(read_with(backend, read, found.id)))
+    return await _in_thread(lambda: respond(read_with(backend, read, found.id)))
+
+
+async def _in_thread(work: Callable[[], Found]) -> Found:
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, copy_context().run, work)
 
 
 def read_with(

@@ -18,7 +18,7 @@ _DRIVERS = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
 }
-# Above the number of threads that serve requests, so that none waits for a connection.
+# About as many as the threads that serve requests.
 _POOL = {"pool_size": 10, "max_overflow": 50}
 _PATIENCE_WITH_THE_SERVER = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 3}
 # The server lets go of the locks of a host that has vanished, or a process that is frozen.

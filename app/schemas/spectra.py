@@ -171,16 +171,22 @@ def as_json(spectra: SpectraSet) -> bytes:
     elif grid.kind == "spectrum":
         axes = {"axis": first.points, "axis_unit": first.unit}
     samples = [
-        {name: orjson.Fragment(to_json(value)) for name, value in sample} | {"values": values}
+        _fragments(vars(sample)) | {"values": values}
         for sample, values in zip(header.samples, np.ascontiguousarray(spectra.values), strict=True)
     ]
-    document = describe(header).model_dump() | {"kind": grid.kind, **axes, "samples": samples}
+    document = _fragments(describe(header)) | {"kind": grid.kind, **axes, "samples": samples}
     return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)  # NaN becomes null
 
 
-def describe(header: SpectraHeader) -> SetDescription:
+def describe(header: SpectraHeader) -> dict[str, Any]:
+    """The fields of a `SetDescription`."""
     found = vars(header) | vars(header.grid)
-    return SetDescription(**{name: found[name] for name in SetDescription.model_fields})
+    return {name: found[name] for name in SetDescription.model_fields}
+
+
+def _fragments(fields: dict[str, Any]) -> dict[str, Any]:
+    """For orjson, which takes neither models nor integers beyond 64 bits."""
+    return {name: orjson.Fragment(to_json(value)) for name, value in fields.items()}
 
 
 def _depth(node: Any) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -20,7 +21,6 @@ from app.schemas.records import Page
 from app.schemas.requests import DataSource
 from app.schemas.resources import (
     Dataset,
-    DatasetDescription,
     DatasetItem,
     DatasetPreview,
     StoredFile,
@@ -68,7 +68,7 @@ def content_of(source: Source) -> SpectraSet | str:
 def preview(new: NewDataset) -> DatasetPreview:
     header = new.spectra.header
     return DatasetPreview(
-        **vars(_description(new)),
+        **_description(new),
         axes=header.grid.axes,
         samples=header.samples,
         readings=new.readings,
@@ -135,16 +135,16 @@ def analytes_in(header: SpectraHeader) -> list[str]:
     return list(dict.fromkeys(known))
 
 
-def _description(new: NewDataset) -> DatasetDescription:
+def _description(new: NewDataset) -> dict[str, Any]:
+    """The fields of a `DatasetDescription`."""
     header = new.spectra.header
-    return DatasetDescription(
-        kind=header.grid.kind,
-        sample_count=len(header.samples),
-        shape=list(header.grid.shape),
-        analytes=analytes_in(header),
-        notes=new.notes,
-        **vars(describe(header)),
-    )
+    return describe(header) | {
+        "kind": header.grid.kind,
+        "sample_count": len(header.samples),
+        "shape": header.grid.shape,
+        "analytes": analytes_in(header),
+        "notes": new.notes,
+    }
 
 
 def _insert(connection: sa.Connection, caller: Caller, new: NewDataset) -> Dataset:
@@ -163,7 +163,7 @@ def _insert(connection: sa.Connection, caller: Caller, new: NewDataset) -> Datas
             for number, file in numbered
         ],
         readings=new.readings,
-        **vars(_description(new)),
+        **_description(new),
     )
     row = {
         "id": dataset.id,

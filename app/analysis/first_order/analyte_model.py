@@ -1,6 +1,6 @@
 """One analyte's stored regression, and its judgement of unknown spectra."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -66,25 +66,21 @@ class AnalyteModel:
         prepared = self.chain.apply(spectra)
         scores, found = self._measure(prepared)
         value = self.value_of(prepared) if self.regressor else self.latent.estimate(scores)
-        error = self.errors.standard_error(found)
+        # Two rows: as found, and had the sample held no analyte.
+        at_zero = self.latent.t_squared_at_zero(found.t_squared, value)
+        errors = self.errors.standard_error(found, np.array([found.t_squared, at_zero]))
         # A spectrum that is further from the model than most is also filled in less well.
-        gap_error *= error / self.errors.base_error
-        error *= self.profile.factor(value)
-        blank_error = None
-        if self.has_detection_limits:
-            at_zero = replace(
-                found, t_squared=self.latent.t_squared_at_zero(found.t_squared, value)
-            )
-            blank_error = self.errors.standard_error(at_zero) * self.profile.factor(np.zeros(1))
-            blank_error = np.hypot(blank_error, gap_error)
+        gap_error *= errors[0] / self.errors.base_error
+        errors *= self.profile.factor(np.array([value, np.zeros(len(value))]))
+        error, blank_error = np.hypot(errors, gap_error)
         return Estimates(
             value=value,
-            standard_error=np.hypot(error, gap_error),
+            standard_error=error,
             degrees_of_freedom=np.full(len(value), self.degrees_of_freedom),
-            blank_error=blank_error,
+            blank_error=blank_error if self.has_detection_limits else None,
             findings=[
                 *findings.of_skill(self.skill, len(value)),
-                *findings.of_gaps(has_gaps, bearable=gap_error <= error),
+                *findings.of_gaps(has_gaps, bearable=gap_error <= errors[0]),
                 findings.of_preprocessing(np.isnan(found.q_residual) & ~has_gaps),
                 findings.of_inversion(self.filler.subspace.is_inverted(spectra)),
                 *findings.of_distances(found, self.errors),

@@ -40,6 +40,8 @@ def skill_warnings(analyte: str, skill: Skill) -> list[Reason]:
 
 
 def of_gaps(has_gaps: Mask, *, bearable: Mask) -> list[Finding]:
+    if not np.count_nonzero(has_gaps):
+        return []
     return [
         Finding(
             "too_many_missing_cells",
@@ -72,6 +74,8 @@ def of_inversion(is_inverted: Mask) -> Finding:
 
 
 def of_distances(found: Distances, limits: ErrorModel) -> list[Finding]:
+    if limits.is_ordinary(found):
+        return []
     misfit = limits.does_not_fit(found)
     extreme = found.t_squared > limits.t_squared.rejection
     return [

@@ -41,14 +41,20 @@ class ErrorModel:
     def fits_poorly(self, found: Distances) -> Mask:
         return (found.q_residual > self.q_residual.warning) | (found.novelty > self.novelty.warning)
 
+    def is_ordinary(self, found: Distances) -> bool:
+        """Whether every sample is within every limit."""
+        limits = [getattr(self, name).warning for name in vars(found)]
+        return bool((limits >= np.array(list(vars(found).values())).T).all())
+
     def does_not_fit(self, found: Distances) -> Mask:
         """A high Q without novelty is only more of what the standards hold, and gets more room."""
         q_limit = self.q_residual.rejection
         room = np.where(found.novelty > self.novelty.warning, 1, self.q_residual.room(_Q_ROOM))
         return (found.q_residual > room * q_limit) | (found.novelty > self.novelty.rejection)
 
-    def standard_error(self, found: Distances) -> Array:
-        leverage = (1 + found.t_squared) / len(self.standard_scores)
+    def standard_error(self, found: Distances, t_squared: Array) -> Array:
+        """Of spectra like these at other scores: `t_squared` is (..., samples)."""
+        leverage = (1 + t_squared) / len(self.standard_scores)
         # What the model cannot describe leaks into the estimate in proportion to its size.
         misfit = np.maximum(found.q_residual / self.q_residual.warning, 1)
         foreign = np.maximum(found.novelty - self.novelty.typical, 0) * self.fits_poorly(found)
