@@ -46,6 +46,7 @@ def _times(engine: sa.Engine, server: object, count: int, name: str) -> dict[str
         "A search by sample id": f"/v1/results?sample_id=lot-{middle // 2}",
         "A page of results": f"/v1/results?cursor={middle}",
         "A search by calibration": f"/v1/results?calibration={name}",
+        "A search by date": "/v1/results?created_after=2999-01-01",
         "A search for rejections": "/v1/results?verdict=rejected",
     }
     return {name: wire.median(path, repeats=100) for name, path in paths.items()}

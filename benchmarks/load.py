@@ -18,7 +18,6 @@ from app.schemas.spectra import EemSpectra, to_set
 from benchmarks.harness import Row
 from benchmarks.service import DATABASES, Wire, installation, serving
 from tests.harness.calls import PLS, fitted, get, post, standards, unknowns
-from tests.support.fault_trials import BY_A_WORKER
 from tests.support.payloads import eems
 
 _CLIENTS = 32
@@ -40,7 +39,7 @@ def _soak(database: str, seconds: float) -> Row:
         path = f"/v1/calibrations/{fitted(server.client)['name']}/predictions"
         weighted = {
             (path, orjson.dumps({"spectra": unknowns(1)})): 900,
-            (path, orjson.dumps({"spectra": unknowns(BY_A_WORKER)})): 3,
+            (path, orjson.dumps({"spectra": unknowns(260)})): 3,
             (
                 "/v1/calibrations?wait=600",
                 orjson.dumps({"name": "soak", "spectra": standards(), "method": PLS}),

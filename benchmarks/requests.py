@@ -61,6 +61,15 @@ def _one_spectrum(server: Process, path: str) -> Iterator[Row]:
         "One NIR spectrum, stored, each second", f"{rate:.0f}", ">= 300", rate >= 300, "one client"
     )
 
+    keyed = [wire.seconds(path, body, **{"Idempotency-Key": f"k{n}"}) for n in range(500)]
+    yield Row(
+        "The same with an Idempotency-Key",
+        f"{np.median(keyed) / ours:.2f}x",
+        "",
+        None,
+        "against none",
+    )
+
     noise = np.random.default_rng(0).normal(size=(30, 30, 30))
     endless = {"name": "swanrf", "components": 15, "starts": 100, "tolerance": 1e-15}
     asked = {
@@ -95,6 +104,13 @@ def _many_spectra(server: Process, path: str) -> Iterator[Row]:
     )
     yield within(
         "10 000 NIR spectra, against 1000", ours=seconds[10_000], floor=seconds[1000], target=12
+    )
+    start = time.perf_counter()
+    queued = server.client.post(path, content=body, params={"wait": 0})
+    wire.seconds(f"{queued.headers['location']}?wait=60")
+    by_worker = (time.perf_counter() - start) / floor
+    yield Row(
+        "10 000 NIR spectra by a worker, against parsing", f"{by_worker:.2f}x", "", None, "wait=0"
     )
     body = orjson.dumps(
         one_way(range(1000, 2000), np.random.default_rng(1).random((5000, 1000)).round(6))

@@ -49,10 +49,12 @@ class Wire:
         self._connection = HTTPConnection(url.host, url.port)
         self._headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
 
-    def seconds(self, path: str, content: bytes | None = None) -> float:
+    def seconds(self, path: str, content: bytes | None = None, **headers: str) -> float:
         """Of a POST, or of a GET where there is no content."""
         start = time.perf_counter()
-        self._connection.request("POST" if content else "GET", path, content, self._headers)
+        self._connection.request(
+            "POST" if content else "GET", path, content, self._headers | headers
+        )
         answer = (response := self._connection.getresponse()).read()
         assert response.status in (200, 201), answer[:500]
         return time.perf_counter() - start

@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from app.analysis.alignment import check_grid
 from app.analysis.contract import Estimates, Unknowns
 from app.analysis.corrections.pipeline import check_inputs, correct
@@ -17,7 +19,8 @@ from app.schemas.spectra_set import SpectraSet
 from app.solvers.types import Progress
 
 _MOST_RESULTS = 200_000
-_SECONDS_PER_OPERATION, _SECONDS_PER_CELL, _SECONDS_PER_RESULT = 1e-10, 1e-8, 2e-5
+_SECONDS_PER_OPERATION, _SECONDS_PER_CELL = 1e-10, 2e-8
+_SECONDS_PER_RESULT, _SECONDS_TO_FILL_GAPS = 2e-5, 5e-4
 
 
 def check(model: Model, spectra: SpectraSet) -> None:
@@ -61,8 +64,13 @@ def rough_seconds(model: Model, spectra: SpectraSet) -> float:
     if (operations := model.predictor.operations_per_sample()) is None:
         return math.inf
     operations += model.transfer.operations_per_sample() if model.transfer else 0
-    each = operations * _SECONDS_PER_OPERATION + len(model.analytes) * _SECONDS_PER_RESULT
-    return len(spectra.values) * each + spectra.values.size * _SECONDS_PER_CELL
+    cells = spectra.values.reshape(count := len(spectra.values), -1)
+    with_gaps = int(np.count_nonzero(np.isnan(cells.max(axis=1))))
+    return (
+        count * operations * _SECONDS_PER_OPERATION
+        + cells.size * _SECONDS_PER_CELL
+        + len(model.analytes) * (count * _SECONDS_PER_RESULT + with_gaps * _SECONDS_TO_FILL_GAPS)
+    )
 
 
 def predict(

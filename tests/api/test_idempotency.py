@@ -82,3 +82,31 @@ def test_a_refusal_does_not_use_up_the_key(client):
     mended = post(client, "/v1/calibrations", {"name": name, "spectra": standards()}, key)
 
     assert created(mended)["version"] == 1
+
+
+def test_a_removal_can_be_repeated(api, tmp_path):
+    body = {"name": unique(), "target": {"kind": "folder", "path": str(tmp_path)}, "paused": True}
+    url = f"/v1/destinations/{created(post(api, '/v1/destinations', body, unique()))['id']}"
+    headers = {"Idempotency-Key": unique()}
+
+    first, again = (api.delete(url, headers=headers) for _ in range(2))
+
+    assert (again.status_code, again.json()) == (200, first.json())
+    refused(api.delete(url), 404, "destination_not_found")
+
+
+def test_simultaneous_repeats_make_one_prediction(api):
+    key, body, calibration = unique(), {"spectra": unknowns(200)}, fitted(api)
+    url = f"/v1/calibrations/{calibration['id']}/predictions"
+
+    with ThreadPoolExecutor(4) as threads:
+        made = list(threads.map(lambda _: created(post(api, url, body, key)), range(4)))
+
+    assert all(each == made[0] for each in made)
+    assert len(listed(api, "results", calibration=calibration["id"], limit=1000)) == 400
+
+
+def test_a_key_that_is_too_long_is_named(client):
+    response = post(client, "/v1/datasets", unknowns(), "k" * 201)
+
+    assert "Idempotency-Key" in refused(response, 422, "invalid_request")

@@ -1,9 +1,22 @@
 import pytest
 
-from tests.harness.calls import PLS, fitted, get, listed, refused, standards, unique, unknowns
+from app.schemas.resources import Prediction
+from tests.harness.calls import (
+    BY_A_WORKER,
+    PLS,
+    fitted,
+    get,
+    listed,
+    post,
+    predict_by_a_worker,
+    refused,
+    standards,
+    unique,
+    unknowns,
+)
 from tests.support.payloads import calibrate, column, created, post_prediction, predict
 
-ENOUGH_FOR_A_WORKER = 300
+WAYS = pytest.mark.parametrize(("ask", "count"), [(predict, 2), (predict_by_a_worker, BY_A_WORKER)])
 
 
 @pytest.fixture(scope="module")
@@ -11,8 +24,8 @@ def calibration(api):
     return fitted(api)
 
 
-@pytest.mark.parametrize("count", [2, ENOUGH_FOR_A_WORKER])
-def test_a_prediction_is_stored_as_it_was_answered(api, calibration, count):
+@WAYS
+def test_a_prediction_is_stored_as_it_was_answered(api, calibration, ask, count):
     provenance = {
         "instrument": "NIR-2",
         "group": "batch 9",
@@ -23,15 +36,15 @@ def test_a_prediction_is_stored_as_it_was_answered(api, calibration, count):
     spectra = unknowns(count)
     spectra["samples"][1] |= provenance
 
-    response = post_prediction(api, {"id": calibration["name"]}, spectra)
+    prediction = ask(api, {"id": calibration["name"]}, spectra)
 
-    prediction = created(response)
     results = prediction["results"]
     assert prediction["calibration"] == {k: calibration[k] for k in ("id", "name", "version")}
     assert [r["sample_id"] for r in results] == [f"s{row // 2}" for row in range(2 * count)]
     assert results[2].items() >= provenance.items()
     assert results[0]["metadata"] is None
-    assert get(api, response.headers["location"]) == prediction
+    assert get(api, f"/v1/predictions/{prediction['id']}") == prediction
+    assert Prediction(**prediction).model_dump(mode="json") == prediction
     assert get(api, f"/v1/results/{results[3]['id']}") == results[3]
     assert get(api, f"/v1/jobs/{prediction['job_id']}")["status"] == "succeeded"
     del prediction["results"]
@@ -39,15 +52,27 @@ def test_a_prediction_is_stored_as_it_was_answered(api, calibration, count):
 
 
 def test_a_worker_and_the_api_give_the_same_numbers(api, calibration):
-    url = f"/v1/calibrations/{calibration['id']}/predictions?wait=0"
-    quick = created(api.post(url, json={"spectra": unknowns(2)}))
-    queued = api.post(url, json={"spectra": unknowns(ENOUGH_FOR_A_WORKER)})
-    assert (queued.status_code, queued.json()["results"]) == (202, [])
+    spectra = unknowns(BY_A_WORKER)
+    response = post_prediction(api, calibration, spectra)
+    quick, slow = created(response), predict_by_a_worker(api, calibration, spectra)
 
-    slow = get(api, queued.headers["location"], wait=60)
-
+    assert get(api, response.headers["location"]) == quick
     for field in ("estimate", "standard_error"):
-        assert column(slow, field)[:4] == pytest.approx(column(quick, field), rel=1e-9)
+        assert column(slow, field) == pytest.approx(column(quick, field), rel=1e-9)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_only_work_that_is_small_beside_the_wait_is_done_without_a_worker(service):
+    with service.work():
+        client = service.serve(workers=0).client
+        url = f"/v1/calibrations/{fitted(client)['id']}/predictions"
+    with_gaps = unknowns(BY_A_WORKER)
+    for sample in with_gaps["samples"]:
+        sample["values"][7] = None
+
+    post(client, f"{url}?wait=0", {"spectra": unknowns(2)}, 201)
+    post(client, f"{url}?wait=0.3", {"spectra": unknowns(BY_A_WORKER)}, 201)
+    post(client, f"{url}?wait=0.3", {"spectra": with_gaps}, 202)
 
 
 def test_a_prediction_can_be_made_again_from_its_dataset(api, calibration):
@@ -70,8 +95,18 @@ def test_search(api):
     assert listed(api, "results", calibration=unique()) == []
 
 
-@pytest.mark.parametrize("count", [1, ENOUGH_FOR_A_WORKER])
-def test_a_spike_uses_the_latest_result_from_the_same_calibration(api, calibration, count):
+def test_search_by_date(api, calibration):
+    old, middle, new = (predict(api, calibration, unknowns())["results"] for _ in range(3))
+    start, end = middle[0]["created_at"], new[0]["created_at"]
+
+    assert listed(api, "results", created_after=start) == (middle + new)[::-1]
+    assert listed(api, "results", created_after=start, created_before=end) == middle[::-1]
+    assert listed(api, "results", created_before=start, limit=4) == old[::-1]
+    assert listed(api, "results", created_after="2999-01-01") == []
+
+
+@WAYS
+def test_a_spike_uses_the_latest_result_from_the_same_calibration(api, calibration, ask, count):
     def measure(with_calibration, row):
         spectra = unknowns(3)
         spectra["samples"] = [spectra["samples"][row] | {"id": parent}]
@@ -84,17 +119,18 @@ def test_a_spike_uses_the_latest_result_from_the_same_calibration(api, calibrati
     latest = measure(calibration, 1)
     measure(calibrate(api, standards(30), method=PLS), 2)
 
-    result = predict(api, calibration, spiked)["results"][0]
+    result = ask(api, calibration, spiked)["results"][0]
 
     expected = 100 * (result["estimate"] - latest["estimate"]) / 2
     assert result["recovery"]["percent"] == pytest.approx(expected)
 
 
 def test_spectra_that_do_not_suit_are_refused_before_anything_is_stored(api, calibration):
-    spectra = unknowns(ENOUGH_FOR_A_WORKER)
+    url = f"/v1/calibrations/{calibration['id']}/predictions?wait=0"
+    spectra = unknowns(BY_A_WORKER)
     spectra["axis"] = [point + 500 for point in spectra["axis"]]
     before = listed(api, "datasets", limit=1), listed(api, "jobs", limit=1)
 
-    refused(post_prediction(api, calibration, spectra), 422, "range_not_covered")
+    refused(api.post(url, json={"spectra": spectra}), 422, "range_not_covered")
 
     assert (listed(api, "datasets", limit=1), listed(api, "jobs", limit=1)) == before

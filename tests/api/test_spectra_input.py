@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from app.api import examples
 from tests.harness.calls import get, refused
 from tests.support.arrays import arrays
-from tests.support.payloads import created, eems
+from tests.support.payloads import created, eems, one_way
 
 EEM = {
     "kind": "eem",
@@ -126,6 +126,13 @@ def test_a_fault_in_an_array_names_the_sample_and_the_place(client, values, code
 
     assert "'P-7'" in detail
     assert words in detail
+
+
+def test_a_nested_list_among_the_cells_of_a_spectrum_is_refused(client):
+    spectra = one_way([1, 2, 3], [[1, 2, 3]])
+    spectra["samples"][0]["values"] = [1, [2], 3]
+
+    assert "values[1]" in refused(post(client, spectra), 422, "invalid_request")
 
 
 def test_a_descending_one_way_axis_is_turned_round(client):

@@ -9,19 +9,9 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from app.db.arrays import decode_array, decode_arrays, encode_array, encode_arrays
-from app.db.engine import create_engine
 from app.db.migrate import migrate
 from app.db.tables import audit, calibration_names, calibrations, datasets, jobs, metadata, now
 from app.errors import CannotStart
-from app.settings import Settings
-
-
-@pytest.fixture
-def engine(service):
-    engine = create_engine(Settings(data_dir=service.folder, database_url=service.database_url))
-    migrate(engine)
-    yield engine
-    engine.dispose()
 
 
 def test_the_migrations_build_the_declared_tables(engine):

@@ -10,6 +10,7 @@ from tests.support.payloads import calibrate, one_way
 
 ANALYTES = ("a", "b")
 PLS = {"name": "pls", "components": 10}
+BY_A_WORKER = 260  # samples, with `wait=0`; fewer are answered at once
 _STANDARDS = 40
 _DATA = nir_mixtures(seed=1, samples=_STANDARDS + 300, channels=30)
 
@@ -79,6 +80,15 @@ def submit(client, name=None, **options):
     response = client.post("/v1/calibrations?wait=0", json=body)
     assert response.status_code == 202, response.text
     return response.json()
+
+
+def predict_by_a_worker(client, calibration, spectra):
+    url = f"/v1/calibrations/{calibration['id']}/predictions?wait=0"
+    queued = post(client, url, {"spectra": spectra}, 202)
+    assert queued["results"] == []
+    finished = get(client, f"/v1/predictions/{queued['id']}", wait=100)
+    assert finished["status"] == "succeeded"
+    return finished
 
 
 def get(client, path, **params):

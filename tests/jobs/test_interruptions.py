@@ -10,10 +10,12 @@ import pytest
 
 from tests.harness import databases
 from tests.harness.calls import (
+    BY_A_WORKER,
     PLS,
     fitted,
     get,
     listed,
+    predict_by_a_worker,
     refused,
     standards,
     submit,
@@ -21,7 +23,6 @@ from tests.harness.calls import (
     unknowns,
 )
 from tests.harness.service import eventually
-from tests.support.fault_trials import BY_A_WORKER
 from tests.support.payloads import eems, predict
 
 
@@ -134,8 +135,9 @@ def test_workers_in_other_processes(service):
     assert job_of(client, never_started)["starts"] == 0
 
     running, child = hold(worker, client)
-    for count in (2, BY_A_WORKER):  # though every worker is busy with a calibration
-        assert predict(client, calibration, unknowns(count))["status"] == "succeeded"
+    # Though every worker is busy with a calibration:
+    assert predict(client, calibration, unknowns())["results"]
+    assert predict_by_a_worker(client, calibration, unknowns(BY_A_WORKER))["results"]
     assert cancel(client, running).json()["status"] == "cancelled"
 
     eventually(lambda: has_ended(child))

@@ -15,10 +15,12 @@ import numpy as np
 import psutil
 
 from tests.harness.calls import (
+    BY_A_WORKER,
     PLS,
     fitted,
     get,
     listed,
+    predict_by_a_worker,
     read_feed,
     standards,
     submit,
@@ -27,9 +29,7 @@ from tests.harness.calls import (
 )
 from tests.harness.receiver import listening
 from tests.harness.service import eventually
-from tests.support.payloads import column, predict
-
-BY_A_WORKER = 260  # samples; fewer are answered at once
+from tests.support.payloads import column
 
 
 class Installation:
@@ -95,7 +95,7 @@ def kill_storm(service, *, jobs, kills, worker_processes):
         random.Random(1),
     )
     calibration, batch = fitted(site.api.client), unknowns(BY_A_WORKER)
-    undisturbed = predict(site.api.client, calibration, batch)
+    undisturbed = predict_by_a_worker(site.api.client, calibration, batch)
     requests = [
         (
             f"/v1/calibrations/{calibration['id']}/predictions",
