@@ -73,7 +73,6 @@ def _prepare_process(settings: Settings) -> None:
     start_logging(settings.log_level)
     threadpool_limits(1)  # requests run side by side, and their matrices are small
     gc.freeze()  # what was imported is never garbage
-    gc.set_threshold(50_000)  # a large request makes many objects, and no cycles
     for number in (signal.SIGINT, signal.SIGTERM):
         # uvicorn takes it first, and passes it on when it is done.
         signal.signal(number, partial(_stop, settings.drain_seconds))
