@@ -5,8 +5,7 @@ compiled once and handed to the driver.
 """
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -32,11 +31,10 @@ class PreparedInsert:
 
     def run(self, connection: sa.Connection, rows: Sequence[dict[str, Any]]) -> None:
         """Each row has every column but `position`."""
-        if connection.dialect.name != "sqlite":
+        if connection.dialect.name == "sqlite":
+            _drive(connection, "executemany", self._text, map(self._as_stored, rows))
+        else:
             connection.execute(self._statement, rows)
-            return
-        with _driver(connection, self._text) as cursor:
-            cursor.executemany(self._text, map(self._as_stored, rows))
 
     def _as_stored(self, row: dict[str, Any]) -> dict[str, Any]:
         return row | {name: _time_as_text(row[name]) for name in self._times}
@@ -52,16 +50,14 @@ class PreparedQuery:
     def run(self, connection: sa.Connection, **parameters: str) -> Sequence[Row]:
         if connection.dialect.name != "sqlite":
             return connection.execute(self._query, parameters).mappings().all()
-        with _driver(connection, self._text) as cursor:
-            rows = cursor.execute(self._text, parameters)
-            return [dict(zip(self._names, row, strict=True)) for row in rows]
+        rows = _drive(connection, "execute", self._text, parameters)
+        return [dict(zip(self._names, row, strict=True)) for row in rows]
 
 
-@contextmanager
-def _driver(connection: sa.Connection, text: str) -> Iterator[Any]:
+def _drive(connection: sa.Connection, method: str, text: str, parameters: Any) -> list[Any]:
     if not connection.in_transaction():
         connection.begin()  # or `commit` would find nothing to do
     try:
-        yield connection.connection.cursor()
+        return getattr(connection.connection.dbapi_connection, method)(text, parameters).fetchall()
     except sqlite3.Error as error:
         raise sa.exc.DBAPIError.instance(text, None, error, sqlite3.Error) from error
