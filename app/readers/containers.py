@@ -14,7 +14,7 @@ from app.readers.formats import numpy_arrays
 from app.readers.parts import Part
 from app.readers.source import Source
 from app.readers.tables.headings import clean
-from app.readers.workbooks import is_workbook, read_sheets
+from app.readers.workbooks.sheets import is_workbook, read_sheets
 from app.schemas.base import LARGEST_NUMBER
 
 _DEEPEST_ZIP = 2
@@ -33,38 +33,46 @@ class ReadFile:
 class Contents:
     files: list[ReadFile] = field(default_factory=list)
     references: list[Source] = field(default_factory=list)
-    """Tables that came inside a zip."""
+    """Tables that came among the files, or inside a zip."""
+    other_sheets: list[Source] = field(default_factory=list)
+    """Those without spectra, of which one may be a references table."""
     notes: list[tuple[str, str]] = field(default_factory=list)
     """Each with the name of its file."""
 
-    def add(self, source: Source, depth: int = 0) -> None:
+    def add_all(self, sources: list[Source], depth: int = 0) -> None:
+        """A folder's files, or a zip's. One that is sent alone is spectra, whatever its name."""
+        for source in sources:
+            name = base_name(source.name) if depth or len(sources) > 1 else ""
+            if _DOCUMENT.fullmatch(name):
+                self.notes.append((source.name, "Left out, as a document."))
+            elif _REFERENCES.fullmatch(name):
+                self.references.append(source)
+            else:
+                self._add(source, depth)
+
+    def _add(self, source: Source, depth: int) -> None:
         with located(source.name):
             source.allowance.add_file()
             is_packed = is_zip(source.content) and not numpy_arrays.recognises(source)
-            if is_archive := is_packed and not is_workbook(source.members):
+            if is_archive := is_packed and not is_workbook(source):
                 if depth >= _DEEPEST_ZIP:
                     raise InvalidInput("unsupported_format", "Zips nest too deep. Unpack it.")
             else:
-                self._add_file(source, *(_read_workbook(source) if is_packed else _read(source)))
+                found = _read_workbook(source, self.other_sheets) if is_packed else _read(source)
+                self.files.append(ReadFile(source.name, *found))
+                self.notes += [(source.name, note) for note in dict.fromkeys(source.notes)]
         if is_archive:
-            self._add_members(source, depth + 1)
+            self.add_all(_members(source), depth + 1)
 
-    def _add_file(self, source: Source, name: str, parts: list[Part]) -> None:
-        self.files.append(ReadFile(source.name, name, parts))
-        self.notes += [(source.name, note) for note in dict.fromkeys(source.notes)]
 
-    def _add_members(self, archive: Source, depth: int) -> None:
-        for path in sorted(archive.members, key=_in_natural_order):
-            name = f"{archive.name}/{clean(path)}"
-            member = replace(archive, name=name, content=archive.members[path], notes=[])
-            if is_litter(path):
-                continue
-            if _DOCUMENT.fullmatch(base_name(name)):
-                self.notes.append((name, "Left out, as a document."))
-            elif _REFERENCES.fullmatch(base_name(name)):
-                self.references.append(member)
-            else:
-                self.add(member, depth)
+def _members(archive: Source) -> list[Source]:
+    return [
+        replace(
+            archive, name=f"{archive.name}/{clean(path)}", content=archive.members[path], notes=[]
+        )
+        for path in sorted(archive.members, key=_in_natural_order)
+        if not is_litter(path)
+    ]
 
 
 def base_name(path: str) -> str:
@@ -102,11 +110,18 @@ def _settle_values(part: Part, notes: list[str]) -> None:
     notes.append("Values that are saturated or were not measured count as missing.")
 
 
-def _read_workbook(source: Source) -> tuple[str, list[Part]]:
-    sheets = read_sheets(source.content, source.members, source.hints.decimal_mark)
+def _read_workbook(source: Source, others: list[Source]) -> tuple[str, list[Part]]:
+    def set_aside(name: str) -> None:
+        whole_name = f"{source.name}/{clean(name)}"
+        others.append(replace(source, name=whole_name, content=b"", sheet=sheets[name], notes=[]))
+
+    sheets = read_sheets(source)
     if asked := source.hints.sheet:
         if asked not in sheets:
             raise hint_conflict("sheet", f"'{asked}'", f"the sheets are {listed(sheets)}")
+        for name in sheets:
+            if name != asked and name.lower().startswith("ref"):
+                set_aside(name)
         sheets = {asked: sheets[asked]}
     found = {}
     for name, table in sheets.items():
@@ -118,7 +133,7 @@ def _read_workbook(source: Source) -> tuple[str, list[Part]]:
                 raise
             if error.code != "unknown_format":
                 raise InvalidInput(error.code, f"{error.detail} `sheet` picks one sheet.") from None
-            source.notes.append(f"The sheet '{clean(name)}' holds no spectra, and was left out.")
+            set_aside(name)
     if not found:
         raise unknown_format(f"its sheets are {listed(sheets)}")
     if len(found) > 1:

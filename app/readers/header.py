@@ -51,8 +51,7 @@ def header(
     if kind == "array":  # its axes are named by the user, under the rules of the JSON shape
         shell = {"kind": kind, "axes": axes, "samples": [{"id": "-", "values": []}]}
         _validated(ArraySpectra, shell, "The array")
-    has_spikes = any("spike_of" in entry.facts for entry in entries)
-    directory = Directory(entries if has_spikes else [])
+    directory = Directory(entries)
     samples = [_sample(entry, directory, hints) for entry in entries]
     _check_asked_references(samples, hints)
     fields = dict(described)

@@ -3,16 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import cached_property
 
 from app.readers.containers import base_name
 from app.readers.entries import Entry, stem
 
 
 def _loosely(name: str) -> str:
-    """Without what typing and spreadsheets change: case, spacing, and 007 or 7.0 for 7."""
-    name = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-    name = re.sub(r"(?<=[^\W\d_])[ _](?=\w)", "", name)  # after a digit, they part two numbers
-    return whole[1].lstrip("0") if (whole := re.fullmatch(r"(\d++)(\.0+)?", name)) else name
+    """Without what typing and spreadsheets change: case, spacing, S01 for S1, and 7.0 for 7."""
+    name = re.sub("[\u200b-\u200f\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+    name = " ".join(re.sub("[‐-―−]", "-", name).split())
+    name = re.sub(r"(?<=[^\W\d_])[-_ ](?=\w)", "", name)  # after a digit, they part two numbers
+    return re.sub(r"(?<![\d.,])0+(?=\d)", "", re.sub(r"^(\d++)\.0+$", r"\1", name))
 
 
 def _paths(entry: Entry) -> list[str]:
@@ -33,21 +35,38 @@ class Directory:
     """Looks a name up as an id, a file and a title in turn, and only then loosely."""
 
     def __init__(self, entries: list[Entry]) -> None:
-        self._indices: list[tuple[Callable[[str], str], dict[str, list[Entry]]]] = []
-        spellings: tuple[Callable[[str], str], ...] = (str, _loosely)
-        for spell in spellings:
-            for keys in _KEYS:
-                index: dict[str, list[Entry]] = {}
-                for entry in entries:
-                    for key in set(map(spell, filter(None, keys(entry)))):
-                        index.setdefault(key, []).append(entry)
-                self._indices.append((spell, index))
+        self._entries = entries
 
     def find(self, name: str) -> list[Entry]:
         name = name.replace("\\", "/") if re.search(r"\\.*\.\w+$", name) else name
         # A table may give a file with the folder that it has on the sender's computer.
         for each in (name, base_name(name)) if stem(name) != base_name(name) else (name,):
-            for spell, index in self._indices:
-                if each and (found := index.get(spell(each))):
-                    return found
+            if found := self._exactly(each) or self._roughly(each):
+                return found
         return []
+
+    def _exactly(self, name: str) -> list[Entry]:
+        return next((index[name] for index in self._indices if name in index), [])
+
+    def _roughly(self, name: str) -> list[Entry]:
+        """Nothing if it could be either of two names, as 7 could be 07 or 007."""
+        loose = _loosely(name)
+        names = next((index[loose] for index in self._spellings if loose in index), [])
+        return self._exactly(names[0]) if len(names) == 1 else []
+
+    @cached_property
+    def _indices(self) -> list[dict[str, list[Entry]]]:
+        indices: list[dict[str, list[Entry]]] = [{} for _ in _KEYS]
+        for index, keys in zip(indices, _KEYS, strict=True):
+            for entry in self._entries:
+                for key in set(keys(entry)) - {""}:
+                    index.setdefault(key, []).append(entry)
+        return indices
+
+    @cached_property
+    def _spellings(self) -> list[dict[str, list[str]]]:
+        spellings: list[dict[str, list[str]]] = [{} for _ in _KEYS]
+        for spelled, index in zip(spellings, self._indices, strict=True):
+            for key in index:
+                spelled.setdefault(_loosely(key), []).append(key)
+        return spellings

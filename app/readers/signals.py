@@ -8,7 +8,8 @@ from app.readers.faults import hint_conflict
 from app.readers.parts import Array, Part
 
 _SPELLINGS = {
-    "absorbance": r"abs|absorbance|absorbanz|absorbancia|extinktion|od|optical density|吸光度",
+    "absorbance": r"abs|absorbance|absorption|absorbanz|absorbancia|extinktion"
+    r"|od|optical density|吸光度",
     "log_inverse_reflectance": r"log ?(10)? ?1 r|log inverse reflectance",
     "reflectance": r"refl|reflectance|reflection|reflectivity",
     "transmittance": r"trans|transmittance|transmission",

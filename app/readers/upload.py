@@ -16,6 +16,7 @@ from app.readers.merging import merge
 from app.readers.names import Directory
 from app.readers.parts import Facts, agree
 from app.readers.references import join
+from app.readers.references_layout import lists_samples
 from app.readers.references_table import read_references
 from app.readers.source import Source
 from app.readers.tables.cells import RAMAN_SCAN
@@ -48,8 +49,7 @@ def read_upload(
     contents = Contents()
     # A file may hold any bits. What overflows or is undefined ends as missing, or is refused.
     with np.errstate(all="ignore"):
-        for source in sources[: len(files)]:
-            contents.add(source)
+        contents.add_all(sources[: len(files)])
         tables = sources[len(files) :] or contents.references
         return _assemble(contents, tables, hints)
 
@@ -64,7 +64,7 @@ def _assemble(contents: Contents, tables: list[Source], hints: ReadingHints) -> 
     notes: list[str] = []
     give_ids(scans, [])
     companions, about = Companions(scans), Facts()
-    for table in tables:
+    for table in _tables(contents, tables, samples):
         give_ids(samples, [], grouping=False)
         with located(table.name):
             _join(table, samples, companions, about)
@@ -80,6 +80,17 @@ def _assemble(contents: Contents, tables: list[Source], hints: ReadingHints) -> 
         _file_readings(contents.files, entries, companions),
         _gathered(contents.notes) + notes,
     )
+
+
+def _tables(contents: Contents, sent: list[Source], samples: list[Entry]) -> list[Source]:
+    """Where none was sent, a workbook's own sheet of samples serves."""
+    directory, own = Directory(samples), []
+    for sheet in contents.other_sheets:
+        if not sent and lists_samples(sheet.table, directory):
+            own.append(sheet)
+        else:
+            contents.notes.append((sheet.name, "Left out, as a sheet without spectra."))
+    return sent or own
 
 
 def _join(table: Source, samples: list[Entry], companions: Companions, about: Facts) -> None:

@@ -183,7 +183,7 @@ def test_scans_that_come_with_eems_serve_their_corrections():
 def test_absorbance_is_never_skipped_or_guessed():
     files = {"tea.csv": MATRIX, "tea_abs.csv": ABSORBANCE}
     assert "`absorbance`" in refusal("mixed_files", files)
-    assert "'tea_abs'" in refusal("unmatched_references", files, "id,absorbance\ntea,tea-abs\n")
+    assert "'tea_abs'" in refusal("unmatched_references", files, "id,absorbance\ntea,tea-uv\n")
     files["tea_abs.csv"] = "nm,%T\n" + ABSORBANCE
     refusal("signal_mismatch", files, "id,absorbance\ntea,tea_abs\n")
 

@@ -68,6 +68,8 @@ def find_block(table: Table, notes: list[str]) -> Block:
         raise cut_off("no data follow its headings")
     check_ending(table, rows, notes)
     padded = [(cells + [""] * width)[:width] for cells in heading_rows]
+    if run and header is not None:
+        _take_side_headings(table, header, padded, range(habit.first_column, run.columns.start))
     first_column = min(habit.first_column, run.columns.start) if run else habit.first_column
     if run and not padded[0][0] and meaning(padded[0][1]) in ("axis", "emission"):
         first_column = 1  # pandas and R write row numbers in front
@@ -78,6 +80,17 @@ def _headings(row: int, habit: Habit) -> list[str]:
     """Where spaces separate cells, a comment's mark stands in one of its own."""
     cells = habit.table.cells(row)
     return cells[1:] if cells[0] == "#" and extent(cells) == habit.width + 1 else cells
+
+
+def _take_side_headings(table: Table, header: int, rows: list[list[str]], side: range) -> None:
+    """`id` and its neighbours may stand a row above or below the wavelengths."""
+    if len(side) < 2 or any(rows[0][i] for i in side):
+        return
+    for cells in (*rows[1:2], table.cells(header - 1) if header else []):
+        names = cells[side.start : side.stop]
+        if len(names) == len(side) and any(meaning(name) in ("id", "file") for name in names):
+            rows[0][side.start : side.stop], cells[side.start : side.stop] = names, [""] * len(side)
+            return
 
 
 def _has_zero_corner(table: Table, rows: range) -> bool:

@@ -6,7 +6,7 @@ from app.readers.faults import listed
 from app.readers.signals import preferred, signal_named
 from app.readers.source import Source
 from app.readers.tables.block import Block
-from app.readers.tables.headings import meaning, name_and_unit, words
+from app.readers.tables.headings import count_statistics, meaning, name_and_unit, words
 
 _NO_SAMPLE = r"baseline (100|0)|energy|pixels?|sd|st ?dev|temp(erature)?( \w{1,2})?"
 # Horiba's signal and lamp detectors, where c is corrected, and Shimadzu's two stages.
@@ -17,7 +17,11 @@ def spectra_among(source: Source, block: Block, columns: list[int]) -> tuple[str
     """Their signal, and their columns."""
     hints, headings = source.hints, block.headings
     kept = [i for i in columns if hints.variable and words(headings[i]) == words(hints.variable)]
-    kept = kept or _last_stage(block, [i for i in columns if _is_sample(block, i)] or columns)
+    statistics = count_statistics(headings[i] for i in reversed(columns))
+    measured = [i for i in columns[: len(columns) - statistics] if _is_sample(block, i)]
+    kept = kept or _last_stage(
+        block, measured or [i for i in columns if _is_sample(block, i)] or columns
+    )
     signals = {i: _signal(block, i) for i in kept}
     signal = preferred([each for each in signals.values() if each] or [None], hints.signal)
     kept = [i for i in kept if signals[i] == signal]

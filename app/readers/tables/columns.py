@@ -76,7 +76,10 @@ def _refuse_split_decimals(block: Block, spectra: list[Array]) -> None:
 
 
 def _names(block: Block, columns: list[int], *, offsets: tuple[int, ...] = (0,)) -> list[str]:
-    """From the row of headings that tells most columns apart."""
+    """From the row of headings that is marked as ids, or else tells most columns apart."""
+    for row in block.heading_rows:
+        if offsets == (0,) and meaning(row[block.first_column]) == "id":
+            return [clean(row[i]) for i in columns]
     rows = [[row[i + offset] for i in columns] for row in block.heading_rows for offset in offsets]
     rows = [row for row in rows if not any(signal_named(c) or meaning(c) == "axis" for c in row)]
     best = max(rows, key=lambda row: len(set(row) - {""}), default=[])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from app.errors import InvalidInput
@@ -12,22 +12,35 @@ from app.readers.parts import Facts, agree
 from app.readers.source import Source
 from app.readers.tables.amounts import with_named_amounts
 from app.readers.tables.cells import (
-    CENSORED,
+    AMOUNT,
     MOST_COLUMNS,
     SET_COLUMNS,
-    WITH_UNIT,
+    UNKNOWN,
     Column,
     as_dilution,
     as_instant,
     as_json,
     as_role,
     as_setting,
+    holds_roles,
+    refuse_failed,
+    split_time,
 )
-from app.readers.tables.headings import UNIT, clean, meaning, name_and_unit, numbered, words
-from app.readers.tables.numerals import Numerals, is_missing
+from app.readers.tables.headings import (
+    DILUTION,
+    UNIT,
+    clean,
+    meaning,
+    name_and_unit,
+    numbered,
+    words,
+)
+from app.readers.tables.numerals import Numerals, is_missing, is_number
 
 _EXPLICIT = re.compile(r"(reference|added): (.+) \[(.*)\]")
 _ADDED = re.compile(r"(?:spiked?|added)[\s_:.]+(.+)|(.+?)[\s_]+(?:added|spiked?)", re.IGNORECASE)
+_SINGLE = ("dilution", "role", "sample_fraction", "spike_of")
+_WITH_DEFAULT = ("dilution", "role", "sample_fraction", "added", "path_length")
 
 
 @dataclass
@@ -43,11 +56,17 @@ class Descriptions:
         refuse_over(len(columns), MOST_COLUMNS, "columns besides the spectra")
         columns = with_named_amounts([c for c in columns if c.heading and any(c.cells)])
         _refuse_repeats([clean(column.heading) for column in columns])
-        has_spikes = any(meaning(column.heading) == "spike_of" for column in columns)
+        keys = [meaning(column.heading) for column in columns if not self._is_asked_for(column)]
+        _refuse_repeats([key for key in keys if key in _SINGLE])
+        if "role" not in keys:
+            columns = [replace(c, heading="role") if holds_roles(c) else c for c in columns]
+        has_spikes = "spike_of" in keys
         analytes, others = [], []
         for column in columns:
             if self._read_special(column, has_spikes):
                 continue
+            if "dilution" not in keys and self.source.hints.reference_columns is None:
+                _refuse_unclear_dilution(column)
             if self._is_reference(column):
                 analytes.append(self._read_amounts(column, *_analyte(column.heading)))
             else:
@@ -87,9 +106,9 @@ class Descriptions:
                 agree(self.about, {column.heading: as_setting(column.heading, cell)})
         elif column.heading == "metadata" and all(c[0] == "{" for c in column.cells if c):
             self._each(column, as_json, "metadata")
-        elif key == "time" and column.is_numeric():
-            self._each(column, self._number, key)
-            agree(self.about, {"time_unit": unit or (words(name).partition("time ")[2] or None)})
+        elif key == "time" and _holds_times(column):
+            agree(self.about, {"time_unit": split_time(f" {unit or name}")[1] or unit})
+            self._each(column, self._time, key)
         elif key == "measured_at" and all(map(as_instant, column.filled())):
             self._each(column, as_instant, key)
         elif key == "path_length":
@@ -97,7 +116,12 @@ class Descriptions:
             self._each(column, lambda cell: self._number(cell) / per_cm, key)
         elif key == "dilution":
             self._each(column, lambda cell: as_dilution(cell, column.heading, self.numerals), key)
-        elif key in ("sample_fraction", "excitation"):
+            if not re.search(DILUTION, words(name)):
+                self.source.notes.append(f"The column {quoted(name)} was taken as the dilution.")
+        elif key == "sample_fraction":
+            per_one = 100 if unit == "%" else 1
+            self._each(column, lambda c: self._number(c) / (100 if "%" in c else per_one), key)
+        elif key == "excitation":
             self._each(column, self._number, key)
         elif key == "role":
             self._each(column, as_role, key)
@@ -111,10 +135,11 @@ class Descriptions:
 
     def _each(self, column: Column, read: Callable[[str], Any], *path: str) -> None:
         for facts, cell, line in zip(self.facts, column.cells, column.line_numbers, strict=True):
-            if not cell or (is_missing(cell) and path[0] not in ("metadata", "group", "spike_of")):
-                continue
             try:
-                value = read(cell)
+                if path[0] in _WITH_DEFAULT and is_missing(cell):
+                    refuse_failed(cell)
+                is_text = cell and path[0] in ("metadata", "group", "spike_of")
+                value = read(cell) if is_text or not is_missing(cell) else None
             except InvalidInput:
                 with located(f"Line {line}, column {quoted(column.heading)}"):
                     raise
@@ -125,23 +150,49 @@ class Descriptions:
     def _number(self, cell: str) -> float:
         return self.numerals.read(cell)
 
+    def _time(self, cell: str) -> float:
+        number, unit = split_time(cell)
+        agree(self.about, {"time_unit": unit})
+        return self._number(number)
+
     def _read_amounts(
         self, column: Column, analyte: str, unit: str | None, key: str = "concentrations"
     ) -> str:
         def amount(cell: str) -> float | None:
-            if CENSORED.fullmatch(cell):
-                note = (
-                    f"Values of {quoted(analyte)} beyond a limit, such as <LOD, count as unknown."
-                )
+            if UNKNOWN.fullmatch(cell):
+                note = f"Values of {quoted(analyte)} such as <LOD and n.d. count as unknown."
                 self.source.notes.append(note)
                 return None
-            if with_unit := WITH_UNIT.fullmatch(cell):
-                agree(self.about, {"units": {analyte: with_unit[2]}})
-            return self._number(with_unit[1] if with_unit else cell)
+            number, own_unit = match.groups() if (match := AMOUNT.fullmatch(cell)) else (cell, None)
+            # A cell that is formatted as a percentage cannot add the heading's w/w or DM.
+            if own_unit and not (own_unit == "%" and "%" in (unit or "")):
+                agree(self.about, {"units": {analyte: own_unit}})
+            return self._number(number)
 
         agree(self.about, {"units": {analyte: unit} if unit else None})
         self._each(column, amount, key, analyte)
         return analyte
+
+
+def _holds_times(column: Column) -> bool:
+    """Since the start. A time of day stays metadata."""
+    return column.is_numeric() or all(is_number(split_time(cell)[0]) for cell in column.filled())
+
+
+def _may_be_dilution(heading: str) -> bool:
+    name, unit = name_and_unit(heading)
+    is_named = re.search(DILUTION, words(name)) and not _EXPLICIT.fullmatch(heading)
+    return bool(is_named) and unit in (None, "%") and meaning(heading) is None
+
+
+def _refuse_unclear_dilution(column: Column) -> None:
+    """Taken as an analyte, it would leave every result too low."""
+    if _may_be_dilution(column.heading) and column.is_numeric():
+        raise InvalidInput(
+            "invalid_heading",
+            f"The column {quoted(column.heading)} may be the dilution. If so, head it `dilution` "
+            "and give factors, such as 10; if not, name the analytes in `reference_columns`.",
+        )
 
 
 def is_plain_reference(heading: str, analyte: str, unit: str | None) -> bool:
@@ -150,7 +201,8 @@ def is_plain_reference(heading: str, analyte: str, unit: str | None) -> bool:
         meaning(heading) or _ADDED.fullmatch(analyte) or heading in (*SET_COLUMNS, "metadata", "#")
     )
     looks_like_axis = numbered(heading)[0] == "" or heading.startswith("axis:")
-    return not (is_taken or looks_like_axis) and _analyte(heading) == (analyte, unit)
+    is_unclear = looks_like_axis or _may_be_dilution(heading)
+    return not (is_taken or is_unclear) and _analyte(heading) == (analyte, unit)
 
 
 def _analyte(heading: str) -> tuple[str, str | None]:

@@ -7,7 +7,7 @@ import numpy as np
 from app.errors import InvalidInput
 from app.readers.faults import quoted, unknown_format
 from app.readers.signals import signal_named
-from app.readers.tables.headings import is_total, is_unit, meaning
+from app.readers.tables.headings import count_statistics, is_unit, meaning
 from app.readers.tables.numerals import is_missing, is_number
 from app.readers.tables.separators import spread
 from app.readers.tables.table import LONGEST_HEADER, Table, extent
@@ -64,8 +64,8 @@ class Habit:
             if not (is_number(cells[0]) or (follows and (may_be_cut or count_numbers(cells)))):
                 break
             end += 1
-        while end > first + 1 and any(map(is_total, table.cells(end - 1, self.first_column + 1))):
-            end -= 1
+        upwards = (table.cells(row, self.first_column + 2) for row in range(end - 1, first, -1))
+        end -= count_statistics(next(filter(None, cells), "") for cells in upwards)
         if end < table.height:
             notes.append(f"From line {table.line_numbers[end]} on it holds no spectra.")
         return end

@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,21 +14,34 @@ from app.readers.tables.numerals import loose_number
 from app.schemas.spreadsheet import from_text_cell
 
 _PER = r"/[\w ]{1,9}|[ .·][mdk]?[Llg](?:-1|⁻¹)"
-UNIT = rf"(?:%(?: ?\w+(?:/\w+)?)?|wt ?%|pp[mbt]|[munpµμ]M|[munpkµμ]?(?:g|mol|L|l|IU)(?:{_PER}))"
+UNIT = (
+    r"(?:%(?: ?\w+(?:/\w+)?)?|(?:wt|vol|mol)\.? ?%|pp[mbt]|[munpµμ]M|° ?(?:Brix|Bx|P|C)"
+    rf"|[munpkµμ]?(?:g|mol|L|l|I?U|[eE]q)(?:{_PER}))"
+)
+TIME_UNITS = {
+    "ms": r"ms|milliseconds?",
+    "s": r"s|secs?|seconds?",
+    "min": r"mins?|minutes?",
+    "h": r"h|hrs?|hours?",
+}
+DILUTION = r"dilutions?|verdünnungs?|diluci[oó]n|diluição|diluizione|verdunnings?|稀释|希釈"
+WAVELENGTHS = ("axis", "excitation", "emission")
 
+_TIME_UNIT = "|".join(TIME_UNITS.values())
 _MEANINGS = {
     "id": r"((sample|spectrum|specimen|lab) )?(id|name|identifier)s?|samples?|sampleid|samplename"
-    r"|sample (no|nr|number|code)|spectrum|specimen|probe|échantillon|muestra|amostra",
+    r"|sample (no|nr|number|code)|spectrum|specimen|échantillon|muestra|amostra|campione"
+    r"|probe|proben? ?(id|name|nummer|nr|bezeichnung)",
     "file": r"(eem |spectrum )?(file ?(name)?|path)s?",
     "excitation": r"(ex|exc|excitation)( wavelengths?| wl)?( nm)?",
     "emission": r"(em|emission)( wavelengths?| wl)?( nm)?",
     "axis": r"(wave ?(length|number)s?|wl|wn|wvl|lambda|λ|nm|cm 1|1 cm|raman shift|axis"
     r"|wellenlänge|wellenzahl|longueur d onde|波長|波长|波数)( nm| cm 1| [uμ]m)?",
-    "dilution": r"(sample |fold |facteur de |fac?tor de )?(dil(ution|uted|uci[oó]n|uição)?|df"
-    r"|verdünnungs?) ?(fa[ck]tor|ratio|fold|times|(1 )?[xn])?",
+    "dilution": r"((sample|fold|total|final|overall|facteur de|fac?tor de|fattore di) )?"
+    rf"({DILUTION}|dil|diluted|d ?f) ?(fa[ck]tor|ratio|fold|times|used|(1 )?[xn]|倍[数率])?",
     "group": r"(replicate )?group|group id",
     "role": r"(sample )?role",
-    "time": r"(reaction |elapsed )?time( (ms|s|sec|min|h))?",
+    "time": rf"((reaction |elapsed )?time|zeit|temps|tiempo)( ({_TIME_UNIT}))?|t ({_TIME_UNIT})",
     "measured_at": r"measured at|timestamp|date ?time",
     "instrument": r"instrument|spectrometer",
     "spike_of": r"spiked? (of|from)|unspiked( sample)?",
@@ -38,16 +52,19 @@ _MEANINGS = {
     r"|rep(licate|eat|etition)?s?|scans?|run|batch|lot|position|vial|well|plate|site|class|set|fold"
     r"|(instrument |sample )?temp(erature)?|humidity|latitude|longitude|integration time|operator"
     r"|scan count|sample (weight|mass)|(sample )?volume|comments?|notes?|remarks?"
-    r"|.+ (r?sd|st ?dev)|.+ (id|no|nr|number|code)",
+    r"|.+ (r?sd|st ?dev)|.+ (id|no|nr|number|code)|barcode|.+ date|date .+|dilution .*volume"
+    r"|\w*datum|jahr|charge|temperatur|einwaage|année|température|fecha|año|lote|temperatura",
 }
-_TOTALS = r"(grand )?totals?|sum|summe|mean|average|median|st ?dev"
+_TOTALS = r"(grand )?totals?|sum|summe|mean|average|avg|median|std? ?dev|mittelwert|moyenne"
+_SPREADS = r"r?sd|cv|standard deviation|min(imum)?|max(imum)?|range|count"
 _LABELLED = re.compile(r"(.*?)(\d++(?:[.,]\d++)?)(\D*+|\D*cm\W{0,3}1\D*)")
 _LONGEST_LABEL = 60
 
 
 def clean(text: str) -> str:
     """A user's text as a label: composed, and without control characters."""
-    text = unicodedata.normalize("NFC", from_text_cell(text))
+    forced = re.fullmatch(r'="([^"]*)"', text)  # how exports keep Excel from dropping zeros
+    text = unicodedata.normalize("NFC", forced[1] if forced else from_text_cell(text))
     return re.sub(r"[\x00-\x1f\xa0\ud800-\udfff]+", " ", text).strip()
 
 
@@ -72,16 +89,32 @@ def name_and_unit(heading: str) -> tuple[str, str | None]:
 
 def meaning(heading: str) -> str | None:
     name, unit = name_and_unit(heading)
-    name = "time" if name == "t" and unit in ("ms", "s", "min", "h") else words(name)
-    return next((key for key, pattern in _MEANINGS.items() if re.fullmatch(pattern, name)), None)
+    name = "time" if name == "t" and unit in TIME_UNITS else words(name)
+    key = next((key for key, pattern in _MEANINGS.items() if re.fullmatch(pattern, name)), None)
+    # A factor has no unit: DF (%) is dietary fibre, and a dilution in % or mL is no factor.
+    has_unit = re.fullmatch(rf"{UNIT}|[mµu]?[Ll]", unit or "")
+    return None if key == "dilution" and has_unit else key
 
 
 def is_unit(cell: str) -> bool:
     return bool(re.fullmatch(rf"{UNIT}|s|min|h|[cm]m", cell.strip("()[]")))
 
 
+def is_units_row(cells: list[str]) -> bool:
+    return any(is_unit(cell) or words(cell) in ("unit", "units", "einheit") for cell in cells)
+
+
 def is_total(label: str) -> bool:
     return bool(re.fullmatch(_TOTALS, words(label[:_LONGEST_LABEL])))
+
+
+def count_statistics(labels: Iterable[str]) -> int:
+    """How many of the first labels are such as Mean, SD and Max. Max alone may be a sample."""
+    pattern = re.compile(f"{_TOTALS}|{_SPREADS}")
+    found = list(
+        itertools.takewhile(lambda x: pattern.fullmatch(words(x[:_LONGEST_LABEL])), labels)
+    )
+    return len(found) if any(map(is_total, found)) else 0
 
 
 @dataclass(frozen=True)

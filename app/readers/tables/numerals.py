@@ -21,7 +21,9 @@ _MISSING = re.compile(
 
 
 def _tidy(cell: str) -> str:
-    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+    """12.5% is 12.5, since signals and concentrations in percent are kept as such."""
+    cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+    return cell[:-1].rstrip() if len(cell) > 1 and cell[-1] == "%" else cell
 
 
 def is_number(cell: str) -> bool:

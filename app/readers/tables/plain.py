@@ -15,16 +15,24 @@ from app.readers.parts import Array, Part, channels, eem, one_way
 from app.readers.source import Source
 from app.readers.tables.block import Block, find_block
 from app.readers.tables.columns import label_rows, read_columns
-from app.readers.tables.headings import UNIT, Run, meaning, name_and_unit, numbered, words
+from app.readers.tables.headings import (
+    UNIT,
+    WAVELENGTHS,
+    Run,
+    meaning,
+    name_and_unit,
+    numbered,
+    words,
+)
 from app.readers.tables.long import find_long, read_long
 from app.readers.tables.numerals import is_missing, is_number, loose_number
 from app.readers.tables.table import Table
+from app.readers.tables.transposed import find_transposed
 from app.readers.tables.wide import read_wide, refuse_broken_run
 from app.schemas.uploads import Orientation
 
 Layout = Literal["eem", "rows", "columns"]
 
-_WAVELENGTHS = ("axis", "excitation", "emission")
 _WIDEST_STEP = 20  # nm
 _SHORTEST_SCAN = 20  # points, in steps of 1 nm
 _MOST_REMARK_COLUMNS = 2
@@ -34,15 +42,15 @@ _EX_AND_EM = re.compile(r"\bλ?(ex|exc|excitation|em|emission)\b|励起|蛍光")
 def read(source: Source) -> list[Part]:
     if found := find_long(source.table):
         return read_long(source, *found)
-    return read_table(source, source.table)
+    table = source.table.without_empty_columns()
+    if block := find_transposed(source, table):
+        return read_columns(source, block, block.first_column)
+    return read_table(source, table)
 
 
 def read_table(source: Source, table: Table, stated: Orientation | None = None) -> list[Part]:
-    return read_block(source, find_block(table, source.notes), stated)
-
-
-def read_block(source: Source, block: Block, stated: Orientation | None = None) -> list[Part]:
     """`stated` is how the file's vendor lays out an EEM."""
+    block = find_block(table, source.notes)
     key = _key_column(block)
     down = None if key is None else _points_down(block, key)
     if block.run is None:
@@ -95,7 +103,7 @@ def _labelled_points(labels: list[str]) -> Array | None:
 
 def _is_axis(source: Source, block: Block, key: int, down: Array) -> bool:
     hints, columns = source.hints, block.width - block.first_column
-    if any(meaning(row[key]) in _WAVELENGTHS for row in block.heading_rows):
+    if any(meaning(row[key]) in WAVELENGTHS for row in block.heading_rows):
         return True
     is_wavelengths = is_spectral(down) and is_regular(down)
     if columns == 2 and is_wavelengths:  # whatever field of a header stands above it
@@ -117,6 +125,9 @@ def _layout(
     is_eem = is_matrix and (hints.orientation or hints.kind == "eem")
     may_be_rows = is_spectral(across) or not is_spectral(down)
     if _describes_samples(source, corner) and may_be_rows and not is_eem:
+        is_long = len(down) > max(len(across), _SHORTEST_SCAN) and not counts_down
+        if is_matrix and is_long and is_spectral(down) and is_regular(down):
+            raise _undecided(down, across)  # such as the samples 1001, 1002, 1003 in columns
         return "rows"
     names_axes = bool(_EX_AND_EM.search(words(f"{corner} {run.label}")))
     label_fits = names_axes or words(run.label) in ("", "nm", "x")
@@ -133,7 +144,7 @@ def _layout(
                 return "eem"
             if is_bare or is_regular(np.unique(down)):
                 raise _undecided(down, across)
-    if meaning(corner) in _WAVELENGTHS:
+    if meaning(corner) in WAVELENGTHS:
         return "columns"
     if not (is_spectral(down) and is_regular(down)):
         return "rows"
@@ -158,7 +169,7 @@ def _describes_samples(source: Source, corner: str) -> bool:
     named = [source.hints.id_column or "", *(source.hints.reference_columns or [])]
     name, unit = name_and_unit(corner)
     return bool(
-        meaning(corner) not in (None, *_WAVELENGTHS)
+        meaning(corner) not in (None, *WAVELENGTHS)
         or re.fullmatch(UNIT, unit or "")
         or (corner and {words(corner), words(name)} & set(map(words, named)))
     )

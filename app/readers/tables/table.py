@@ -3,8 +3,9 @@
 import re
 import struct
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 import orjson
@@ -34,9 +35,10 @@ class Table:
     numerals: Numerals
     open_ended: bool = False
     """The last line has no line end, so it may be incomplete."""
+    dropped_columns: Sequence[int] = ()
 
     @classmethod
-    def of(cls, records: Sequence[tuple[int, str]], separator: str, numerals: Numerals) -> "Table":
+    def of(cls, records: Iterable[tuple[int, str]], separator: str, numerals: Numerals) -> "Table":
         content = re.compile(rf"[^\s\0\x1a{re.escape(separator)}]")
         kept = [record for record in records if content.search(record[1])]
         return cls([line for _, line in kept], [number for number, _ in kept], separator, numerals)
@@ -52,6 +54,41 @@ class Table:
             line_numbers=self.line_numbers[start:stop],
             open_ended=self.open_ended and (stop is None or stop >= self.height),
         )
+
+    def picked(self, rows: Sequence[int]) -> "Table":
+        return replace(
+            self,
+            lines=[self.lines[row] for row in rows],
+            line_numbers=[self.line_numbers[row] for row in rows],
+            open_ended=self.open_ended and self.height - 1 in rows[-1:],
+        )
+
+    def turned(self) -> "Table":
+        rows = [line.split(self.separator, MOST_POINTS) for line in self.lines]
+        refuse_too_many_values(len(rows) * max(map(len, rows)))
+        lines = map(self.separator.join, zip_longest(*rows, fillvalue=""))
+        return Table.of(enumerate(lines, start=1), self.separator, self.numerals)
+
+    def without_empty_columns(self) -> "Table":
+        """People leave them between the blocks of a sheet. A title may stand in one."""
+        usual = self.cells(self.height // 2) if self.lines else []
+        filled = [i for i, cell in enumerate(usual) if cell] or [0]
+        gaps = set(range(filled[0], filled[-1])) - set(filled)
+        for row in range(self.height):
+            if gaps and 2 * sum(map(bool, cells := self.cells(row))) > len(filled):
+                gaps = {i for i in gaps if not any(cells[i : i + 1])}
+        if not gaps:
+            return self
+        split = (enumerate(line.split(self.separator)) for line in self.lines)
+        lines = (self.separator.join(cell for i, cell in each if i not in gaps) for each in split)
+        narrow = Table.of(zip(self.line_numbers, lines, strict=True), self.separator, self.numerals)
+        return replace(narrow, open_ended=self.open_ended, dropped_columns=sorted(gaps))
+
+    def column_number(self, index: int) -> int:
+        """As the file has it, counted from 1."""
+        for dropped in self.dropped_columns:
+            index += dropped <= index
+        return index + 1
 
     def cells(self, row: int, most: int = MOST_POINTS) -> list[str]:
         cells = self.lines[row].split(self.separator, most)
@@ -139,7 +176,7 @@ class Table:
             for column in columns:
                 numbers.append(self.numerals.read(cells[column]))
         except InvalidInput:
-            with located(f"Line {self.line_numbers[row]}, column {column + 1}"):
+            with located(f"Line {self.line_numbers[row]}, column {self.column_number(column)}"):
                 raise
         return numbers
 
@@ -150,7 +187,7 @@ def split_text(text: str, decimal_mark: str | None, separator: str | None = None
     lines = text.rstrip("\0\x1a").split("\n", MOST_LINES)
     refuse_over(len(lines), MOST_LINES, "lines or more")
     separator = separator or find_separator([line for line in lines if line])
-    records = list(without_quotes(lines, separator))
+    records = without_quotes(lines, separator)
     table = Table.of(records, "\t" if separator == SPACES else separator, Numerals())
     if decimal_mark:
         numerals = Numerals.stated(decimal_mark)

@@ -20,7 +20,7 @@ from app.readers.tables.headings import (
     Run,
     clean,
     continues,
-    is_unit,
+    is_units_row,
     meaning,
     name_and_unit,
     numbered,
@@ -49,7 +49,12 @@ def read_wide(source: Source, block: Block, run: Run) -> Part:
     scale = Scale("axis", run.points, unit_named(wording))
     part = Part("spectrum", [scale], values, names, described.facts, about, bool(ids), "wide-table")
     for row in block.heading_rows[1:]:
-        if ids and any(row) and all(is_missing(row[i]) for i in run.columns):
+        if (
+            ids
+            and any(row)
+            and not is_units_row(row)
+            and all(is_missing(row[i]) for i in run.columns)
+        ):
             source.notes.append(f"The row {quoted(next(filter(None, row)))} holds no spectrum.")
     return _folded(part, ways, block) if ways else part
 
@@ -67,7 +72,8 @@ def refuse_broken_run(block: Block, run: Run) -> None:
         if is_stray:
             raise InvalidInput(
                 "invalid_heading",
-                f"The wavelengths in the headings break off at or before column {index + 1}, "
+                f"The wavelengths in the headings break off at or before column "
+                f"{block.table.column_number(index)}, "
                 f"{quoted(heading)}. Give each column a heading, and keep them together.",
             )
 
@@ -92,11 +98,11 @@ def side_columns(block: Block, indices: list[int]) -> list[Column]:
     refuse_over(len(indices), MOST_COLUMNS, "columns besides the spectra")
     lines = block.table.line_numbers[block.rows.start : block.rows.stop]
     columns = []
+    units = next((r for r in block.heading_rows[1:] if is_units_row([r[i] for i in indices])), None)
     for index, cells in zip(indices, block.table.columns(block.rows, indices), strict=True):
-        heading = block.headings[index]
-        for row in block.heading_rows[1:]:
-            if is_unit(row[index]) and not name_and_unit(heading)[1]:
-                heading = f"{heading} [{row[index].strip('()[]')}]"
+        heading, unit = block.headings[index], units[index].strip("()[]") if units else ""
+        if heading and not (is_missing(unit) or name_and_unit(heading)[1]):
+            heading = f"{heading} [{unit}]"
         if heading or any(cells):
             columns.append(Column(heading, cells, lines))
     return columns

@@ -1,14 +1,10 @@
-"""The sheets of an xlsx workbook, as tables."""
+"""Refusing a small workbook that would fill the memory once it is read."""
 
-import io
 import re
 from collections import Counter
 
 from app.readers.faults import damaged
 from app.readers.limits import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, refuse_over
-from app.readers.tables.numerals import Numerals
-from app.readers.tables.separators import HIDDEN
-from app.readers.tables.table import Table
 
 _ALWAYS_ALLOWED_CELLS = 1_000_000  # and one more for each byte, so that few can be empty
 _PLACE = rb"""\sr\s*+=\s*+["']\$?([A-Za-z]*+)\$?0*+(\d++)["']"""
@@ -17,42 +13,7 @@ _FILLED_CELL = re.compile(_PLACE + rb"[^<>]*+(?<!/)>")
 _UNPLACED = re.compile(rb"<(?:\w++:)?(row|c)(?=[\s>/])(?![^<>]*\sr\s*=)")
 
 
-def is_workbook(members: dict[str, bytes]) -> bool:
-    return "xl/workbook.xml" in members
-
-
-def read_sheets(
-    content: bytes, members: dict[str, bytes], decimal_mark: str | None
-) -> dict[str, Table]:
-    """Those that are visible and not empty, by name."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    _refuse_expansion(members)
-    # Numeric cells become text with a point, so only a comma can be in doubt.
-    numerals = {",": Numerals(".,"), ".": Numerals.stated(".")}.get(decimal_mark or "", Numerals())
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        tables = {}
-        for each in workbook.sheets_metadata:
-            if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible:
-                sheet = workbook.get_sheet_by_name(each.name, load_merged_cells=False)
-                rows = sheet.to_python(skip_empty_area=False)
-                lines = ("\t".join(map(_text, row)) for row in rows)
-                tables[each.name] = Table.of(list(enumerate(lines, start=1)), "\t", numerals)
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException:  # a panic in the library is no Exception
-        raise damaged("it is not a valid workbook") from None
-    return {name: table for name, table in tables.items() if table.lines}
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return str(cell).replace("\t", HIDDEN).replace("\n", " ")
-
-
-def _refuse_expansion(members: dict[str, bytes]) -> None:
+def refuse_expansion(members: dict[str, bytes]) -> None:
     """The library fills the rectangle up to the last cell, and copies shared text into cells."""
     cells = shared = longest = 0
     for xml in members.values():
