@@ -70,7 +70,7 @@ def _readers() -> Iterator[Row]:
             copies = [UploadedFile(f"{n}-{path.name}", path.read_bytes()) for n in range(30)]
             try:
                 few, many = (
-                    timed(partial(read_upload, copies[:n], None, ReadingHints()), repeats=2)[0]
+                    timed(partial(read_upload, copies[:n], None, ReadingHints()), repeats=5)[0]
                     for n in (3, 30)
                 )
             except InvalidInput:

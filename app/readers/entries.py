@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.readers.containers import ReadFile, base_name
 from app.readers.faults import listed
@@ -23,6 +24,7 @@ class Entry:
         return self.part.facts[self.row]
 
 
+@lru_cache(maxsize=64)  # it is asked for each spectrum of a file
 def stem(path: str) -> str:
     """An extension of digits stays: OPUS and ASD count their spectra with it."""
     return re.sub(r"(?<=.)\.[A-Za-z][A-Za-z0-9]{0,4}$", "", base_name(path))

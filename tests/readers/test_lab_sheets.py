@@ -213,6 +213,14 @@ def test_each_spectrum_keeps_its_own_axis_beyond_an_empty_column():
     np.testing.assert_allclose(first - second, 1)
 
 
+@pytest.mark.parametrize("corner", ["Wavelength", "id"])
+@pytest.mark.parametrize("last", [["d", ""], ["Remarks", "checked"]])
+def test_a_last_column_without_values_takes_no_names_with_it(corner, last):
+    reading = read(lines([[corner, *"abc", last[0]], *([*row, last[1]] for row in DOWN)]))
+    assert_holds(reading, SPECTRA, NM)
+    assert ids(reading) == list("abc")
+
+
 def test_a_faulty_cell_is_named_by_its_column_in_the_file():
     rows = [[row[0], "", *row[1:]] for row in w.wide()]
     rows[1][4] = "high"

@@ -8,7 +8,7 @@ from app.readers.tables.numerals import loose_number
 from app.readers.tables.plain import read_table
 from app.readers.tables.table import Table
 
-_SUBTRACTED = r"Sample ?- ?Blank"
+_SUBTRACTED = r"Sample\s?[-–—−]\s?Blank"
 _HEADER_ROWS = 12
 
 

@@ -30,7 +30,9 @@ def read(source: Source) -> list[Part]:
     kept = [start for start in starts if not content[start + _DELETED]]
     if not kept or len(kept) != spectra or constituents > _MOST_CONSTITUENTS:
         raise damaged(f"it declares {spectra} spectra and holds {len(kept)}")
-    values = np.array([floats(content, start + _RECORD_HEAD, count, "<f4") for start in kept])
+    values = np.empty((spectra, count))
+    for row, start in zip(values, kept, strict=True):
+        row[:] = np.frombuffer(content, "<f4", count, start + _RECORD_HEAD)
     names = [text(content, start, 13) for start in kept]
     part = one_way(_wavelengths(content), "nm", values, names=names, names_are_ids=True)
     analytes = [text(content, 384 + 16 * i, 16) for i in range(constituents)]

@@ -51,7 +51,9 @@ def find_block(table: Table, notes: list[str]) -> Block:
     header = first if has_zero_corner else _numbered_header(table, rows, habit)
     if header is None:
         above = (_headings(row, habit) for row in range(max(0, first - _MOST_HEADING_ROWS), first))
-        heading_rows = [cells for cells in above if 0 <= habit.width - extent(cells) <= 1]
+        heading_rows = [c for c in above if habit.width - 1 <= extent(c) <= habit.cells]
+        # Headings beyond the values are those of empty columns, unless they are a title.
+        heading_rows = [c for c in heading_rows if extent(c) <= habit.width or _is_full(c, habit)]
         width, run = habit.width, None
     else:
         below = range(header + 1, min(rows.stop, header + _MOST_HEADING_ROWS))
@@ -74,6 +76,10 @@ def find_block(table: Table, notes: list[str]) -> Block:
     if run and not padded[0][0] and meaning(padded[0][1]) in ("axis", "emission"):
         first_column = 1  # pandas and R write row numbers in front
     return Block(table, rows, width, first_column, padded, run)
+
+
+def _is_full(cells: list[str], habit: Habit) -> bool:
+    return all(cells[habit.first_column + 1 : extent(cells)]) and not count_numbers(cells)
 
 
 def _headings(row: int, habit: Habit) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.errors import InvalidInput
 from app.readers.axes import is_regular, unit_named
-from app.readers.faults import cut_off, damaged, hint_conflict
+from app.readers.faults import cut_off, damaged, hint_conflict, listed
 from app.readers.limits import refuse_too_many_samples
 from app.readers.parts import Array, Part, agree, eem, one_way
 from app.readers.signals import signal_named
@@ -16,7 +16,7 @@ from app.readers.tables.block import Block
 from app.readers.tables.cells import Column
 from app.readers.tables.channels import spectra_among
 from app.readers.tables.facts import Descriptions
-from app.readers.tables.headings import clean, continues, meaning
+from app.readers.tables.headings import clean, continues, is_remarks, meaning
 from app.readers.tables.numerals import is_number, loose_number
 from app.readers.tables.separators import HIDDEN
 
@@ -37,15 +37,19 @@ def read_columns(source: Source, block: Block, axis: int) -> list[Part]:
         if continues(above, *map(loose_number, first_points)):  # a faulty row, and no heading
             block = replace(block, rows=range(top.start, block.rows.stop))
     start = axis if axis < block.width - 1 else block.first_column
-    values = block.numbers(range(start, block.width))
+    stop = block.width - is_remarks(block.headings[-1])
+    values = block.numbers(range(start, stop))
     used = {i: column for i, column in enumerate(values.T, start) if not np.isnan(column).all()}
     if (points := used.pop(axis, None)) is None or not used:
         raise damaged("it has no values beside its axis")
     refuse_too_many_samples(len(used))
+    empty = (block.headings[i] for i in range(axis + 1, stop) if i not in used)
+    if names := list(filter(None, empty)):
+        source.notes.append(f"The columns {listed(names)} hold no spectra.")
     _refuse_split_decimals(block, list(used.values()))
     unit = unit_named(" ".join(row[axis] for row in block.heading_rows))
     unit = unit or (None if block.run else unit_named(" ".join(block.headings[:3])))
-    if _is_in_pairs(block, axis, points, used):
+    if _is_in_pairs(block, range(axis, stop), points, used):
         return _pairs(source, block, values, axis, unit)
     signal, kept = spectra_among(source, block, list(used))
     spectra = np.array([used[index] for index in kept])
@@ -103,12 +107,11 @@ def _describe(
     agree(part.about, described.about)
 
 
-def _is_in_pairs(block: Block, axis: int, points: Array, used: dict[int, Array]) -> bool:
-    if (block.width - axis) % 2 or axis + 2 not in used:
+def _is_in_pairs(block: Block, columns: range, points: Array, used: dict[int, Array]) -> bool:
+    if len(columns) % 2 or (second := used.get(columns.start + 2)) is None:
         return False
-    if any(meaning(row[axis + 2]) == "axis" for row in block.heading_rows):
+    if any(meaning(row[columns.start + 2]) == "axis" for row in block.heading_rows):
         return True
-    second = used[axis + 2]
     return bool(np.allclose(second[:5], points[:5], rtol=0.01) and is_regular(second[:20]))
 
 
@@ -119,7 +122,7 @@ def scans_in_pairs(values: Array) -> list[tuple[Array, Array]]:
 
 
 def _pairs(source: Source, block: Block, values: Array, axis: int, unit: str | None) -> list[Part]:
-    scans = dict(zip(range(axis + 1, block.width, 2), scans_in_pairs(values), strict=True))
+    scans = {axis + 1 + 2 * i: scan for i, scan in enumerate(scans_in_pairs(values))}
     signal, kept = spectra_among(source, block, list(scans))
     names = _names(block, kept, offsets=(-1, 0)) or [""] * len(kept)
     return [

@@ -27,6 +27,7 @@ TIME_UNITS = {
 DILUTION = r"dilutions?|verdünnungs?|diluci[oó]n|diluição|diluizione|verdunnings?|稀释|希釈"
 WAVELENGTHS = ("axis", "excitation", "emission")
 
+_REMARKS = r"comments?|notes?|remarks?"
 _TIME_UNIT = "|".join(TIME_UNITS.values())
 _MEANINGS = {
     "id": r"((sample|spectrum|specimen|lab) )?(id|name|identifier)s?|samples?|sampleid|samplename"
@@ -51,7 +52,7 @@ _MEANINGS = {
     "description": r"(harvest |crop )?year|month|day|date|season|index|row|no|nr|number|unnamed \d+"
     r"|rep(licate|eat|etition)?s?|scans?|run|batch|lot|position|vial|well|plate|site|class|set|fold"
     r"|(instrument |sample )?temp(erature)?|humidity|latitude|longitude|integration time|operator"
-    r"|scan count|sample (weight|mass)|(sample )?volume|comments?|notes?|remarks?"
+    rf"|scan count|sample (weight|mass)|(sample )?volume|{_REMARKS}"
     r"|.+ (r?sd|st ?dev)|.+ (id|no|nr|number|code)|barcode|.+ date|date .+|dilution .*volume"
     r"|\w*datum|jahr|charge|temperatur|einwaage|année|température|fecha|año|lote|temperatura",
 }
@@ -102,6 +103,10 @@ def is_unit(cell: str) -> bool:
 
 def is_units_row(cells: list[str]) -> bool:
     return any(is_unit(cell) or words(cell) in ("unit", "units", "einheit") for cell in cells)
+
+
+def is_remarks(heading: str) -> bool:
+    return bool(re.fullmatch(_REMARKS, words(heading)))
 
 
 def is_total(label: str) -> bool:

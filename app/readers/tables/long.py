@@ -16,7 +16,7 @@ from app.readers.tables.cells import MOST_COLUMNS, Column
 from app.readers.tables.columns import restarts
 from app.readers.tables.ending import check_ending
 from app.readers.tables.facts import Descriptions
-from app.readers.tables.headings import clean, longest_run, meaning, name_and_unit, words
+from app.readers.tables.headings import clean, is_remarks, longest_run, meaning, name_and_unit, words
 from app.readers.tables.ids import id_column
 from app.readers.tables.numerals import is_missing, is_number
 from app.readers.tables.table import Table, extent
@@ -37,7 +37,7 @@ def find_long(table: Table) -> tuple[Block, list[int]] | None:
         axes = [keys.index(key) for key in ("excitation", "emission") if key in keys]
         if len(axes) < 2:
             axes = [i for i, key in enumerate(keys) if key in ("axis", "emission")]
-            if len(axes) != 1 or not _names_samples(table, row, keys):
+            if len(axes) != 1 or not _names_samples(table, row, cells):
                 continue
         below = table.cells(row + 1)
         if all(is_number(cell) for axis in axes for cell in below[axis : axis + 1]):
@@ -58,14 +58,15 @@ def _start_of_footer(table: Table, first: int, width: int) -> int:
     )
 
 
-def _names_samples(table: Table, header: int, keys: list[str | None]) -> bool:
+def _names_samples(table: Table, header: int, headings: list[str]) -> bool:
     """A column of words, or of ids that repeat, as opposed to one more spectrum."""
     rows = range(header + 1, min(table.height, header + 200))
-    columns = table.columns(rows, range(len(keys)))
+    columns = table.columns(rows, range(len(headings)))
     return any(
         not any(is_number(cell) or is_missing(cell) for cell in cells)
-        or (key in ("id", "file") and 2 * len(set(cells)) <= len(cells))
-        for key, cells in zip(keys, columns, strict=True)
+        or (meaning(heading) in ("id", "file") and 2 * len(set(cells)) <= len(cells))
+        for heading, cells in zip(headings, columns, strict=True)
+        if not is_remarks(heading)
     )
 
 

@@ -37,8 +37,9 @@ def find_transposed(source: Source, table: Table) -> Block | None:
     down = points[numbered]
     if len(down) < _FEWEST_POINTS or not (is_spectral(down) and is_regular(down)):
         return None
-    if (names := _row_of_names(table, above, key, width)) is None:
+    if (names := _row_of_names(table, above, key, range(width, len(middle) + 1))) is None:
         return None
+    width = extent(table.cells(names))
     heads = [row for row in above if row == names or _is_heading(labels[row], row > names)]
     below = range(data.stop, min(table.height, data.stop + MOST_LABEL_ROWS // 2))
     described = [
@@ -59,9 +60,9 @@ def find_transposed(source: Source, table: Table) -> Block | None:
     return Block(turned, range(turned.height), width, key, headings, None)
 
 
-def _row_of_names(table: Table, above: range, key: int, width: int) -> int | None:
+def _row_of_names(table: Table, above: range, key: int, widths: range) -> int | None:
     """None too where the table is an EEM or a wide one, with wavelengths across."""
-    full = {row: cells for row in above if extent(cells := table.cells(row)) == width}
+    full = {row: cells for row in above if extent(cells := table.cells(row)) in widths}
     for wanted in (("id", "file"), WAVELENGTHS):
         for row, cells in full.items():
             if meaning(cells[key]) in wanted and not signal_named(cells[key + 1]):
