@@ -2,13 +2,18 @@
 
 import hashlib
 import zipfile
-import zlib
+from collections.abc import Sequence
+from contextlib import suppress
 from io import BytesIO
 
+import numpy as np
 import sqlalchemy as sa
 
-from app.db.arrays import decode_array, encode_array
-from app.errors import InvalidInput, TooLarge
+from app.analysis.model import Model
+from app.analysis.prediction import predict
+from app.db import tables
+from app.db.arrays import decode_array
+from app.errors import AssaydError, InvalidInput, TooLarge
 from app.jobs.inputs import load_model_bytes
 from app.jobs.model_bytes import decode_model
 from app.jobs.outcomes import save_model
@@ -18,7 +23,7 @@ from app.schemas.identifiers import new_id
 from app.schemas.parts import part
 from app.schemas.requests import VersionOptions
 from app.schemas.resources import Calibration
-from app.schemas.specifications import CalibrationSpecification
+from app.schemas.specifications import CalibrationSpecification, PredictionSpecification
 from app.schemas.spectra_set import SpectraSet
 from app.schemas.transfers import VersionReport
 from app.services import calibrations, datasets, jobs
@@ -26,27 +31,30 @@ from app.services.idempotency import Call
 from app.version import VERSION
 
 _MEMBERS = "manifest.json", "standards.npy", "model.json", "model.npz"
+_SUMS = "SHA256SUMS"
 _MOST_BYTES = 2**30
+_TRIED_STANDARDS = 3
 
 
 def export(connection: sa.Connection, ref: str) -> UploadedFile:
     version = calibrations.read(connection, calibrations.choose(connection, ref).use.calibration.id)
-    standards = datasets.read_spectra(connection, version.dataset_id)
+    array = sa.select(tables.datasets.c.array).filter_by(id=version.dataset_id)
     manifest = Manifest(
         format="assayd-calibration-1",
         software_version=VERSION,
         report=part(version, VersionReport),
-        standards=standards.header,
+        standards=datasets.read_header(connection, version.dataset_id),
         **{name: getattr(version, name) for name in ("id", "name", "version", "qc", "history")},
     )
     members = (
         manifest.model_dump_json().encode(),
-        encode_array(standards.values),
+        connection.execute(array).scalar_one(),
         *load_model_bytes(connection, version.id),
     )
     with zipfile.ZipFile(buffer := BytesIO(), "w") as archive:
         for name, content in zip(_MEMBERS, members, strict=True):
             archive.writestr(zipfile.ZipInfo(name), content)
+        archive.writestr(zipfile.ZipInfo(_SUMS), _sums(members[2:]))
     return UploadedFile(f"{version.name}-v{version.version}.assayd", buffer.getvalue())
 
 
@@ -76,28 +84,42 @@ def _unpack(content: bytes) -> tuple[Manifest, SpectraSet, list[bytes]]:
     try:
         with _opened(content) as archive:
             described, array, *model = map(archive.read, _MEMBERS)
+            if _SUMS in archive.namelist() and archive.read(_SUMS) != _sums(model):
+                raise ValueError("its model has changed since it was exported")
         manifest, values = Manifest.model_validate_json(described), decode_array(array)
         header = manifest.standards
         if values.dtype != float or values.shape != (len(header.samples), *header.grid.shape):
             raise ValueError("the standards do not fit their description")
+        if np.isinf(values).any():
+            raise ValueError("the standards hold infinity")
         _opened(model[1]).close()
-        decode_model(*model)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        ValueError,
-        LookupError,
-        TypeError,
-        EOFError,
-        RuntimeError,
-        MemoryError,
-    ) as error:
+        _try_out(decode_model(*model), manifest, standards := SpectraSet(header, values))
+    except AssaydError:
+        raise
+    except Exception as error:  # arrays that do not fit each other may fail in any way
         raise InvalidInput(
             "not_an_export",
             "This is not a whole calibration file of a format that this release reads "
             f"({str(error)[:200]}). Export it again, or upgrade assayd.",
         ) from None
-    return manifest, SpectraSet(header, values), model
+    return manifest, standards, model
+
+
+def _sums(model: Sequence[bytes]) -> bytes:
+    """As `sha256sum` writes them."""
+    sums = (hashlib.sha256(content).hexdigest() for content in model)
+    return "".join(map("{}  {}\n".format, sums, _MEMBERS[2:])).encode()
+
+
+def _try_out(model: Model, manifest: Manifest, standards: SpectraSet) -> None:
+    """A model that cannot quantify its own standards would fail on every sample."""
+    if [a.name for a in model.analytes] != [a.name for a in manifest.report.analytes]:
+        raise ValueError("its model is for other analytes than its report")
+    samples = standards.header.samples
+    rows = [row for row, sample in enumerate(samples) if sample.is_quantified and not sample.spike]
+    with suppress(InvalidInput), np.errstate(all="ignore"):
+        few = standards.select(rows[:_TRIED_STANDARDS])
+        predict(model, few, PredictionSpecification(), lambda _fraction: None)
 
 
 def _opened(content: bytes) -> zipfile.ZipFile:
