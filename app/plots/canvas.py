@@ -5,7 +5,9 @@ import warnings
 from io import StringIO
 
 import matplotlib as mpl
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 WIDTH, HEIGHT = 4.8, 3.4  # inches
 
@@ -52,5 +54,10 @@ def new_figure(*, wide: bool) -> Figure:
 
 def as_svg(figure: Figure) -> bytes:
     """The same figure gives the same bytes. `dpi` is for the parts that are rasterised."""
+    # Left to `savefig`, the layout would cost a second drawing of everything.
+    figure.set_dpi(72)
+    FigureCanvasSVG(figure)
+    ConstrainedLayoutEngine().execute(figure)
+    figure.set_layout_engine(None)
     figure.savefig(text := StringIO(), format="svg", dpi=170, metadata={"Date": None})
     return _NOT_XML.sub("\ufffd", text.getvalue()).encode()

@@ -1,6 +1,6 @@
 """What a drawing is made from: stored bytes, decoded in the drawing process when asked for."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from app.analysis.model import Model
 from app.db.arrays import decode_array
@@ -12,6 +12,15 @@ from app.schemas.resources import Result
 from app.schemas.spectra_set import SpectraHeader, SpectraSet
 from app.schemas.transfers import VersionReport
 
+# The plots of a page or a report come one after another, and share most of their material.
+_header = lru_cache(1)(SpectraHeader.model_validate_json)
+_calibration = lru_cache(1)(VersionReport.model_validate_json)
+
+
+@lru_cache(1)
+def _results(lines: bytes) -> list[Result]:
+    return [Result.model_validate_json(each) for each in lines.splitlines()]
+
 
 class Material:
     def __init__(self, order: Order, contents: list[bytes]) -> None:
@@ -20,7 +29,7 @@ class Material:
 
     @cached_property
     def header(self) -> SpectraHeader:
-        return SpectraHeader.model_validate_json(self.parts["header"])
+        return _header(self.parts["header"])
 
     @cached_property
     def spectra(self) -> SpectraSet:
@@ -32,7 +41,7 @@ class Material:
 
     @cached_property
     def calibration(self) -> VersionReport:
-        return VersionReport.model_validate_json(self.parts["calibration"])
+        return _calibration(self.parts["calibration"])
 
     @cached_property
     def resolved(self) -> VersionReport | DecompositionReport:
@@ -42,7 +51,7 @@ class Material:
     @cached_property
     def results(self) -> list[Result]:
         """Of the order's analyte, if it has one."""
-        return [Result.model_validate_json(each) for each in self.parts["results"].splitlines()]
+        return _results(self.parts["results"])
 
     @property
     def figures(self) -> AnalyteFigures:

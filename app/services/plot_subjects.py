@@ -1,7 +1,7 @@
 """A resource as something to plot: the plots that it has, and the bytes that they are made from."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
@@ -58,87 +58,74 @@ def require_success(kind: Plotted, status: str) -> None:
         raise Conflict("not_succeeded", detail)
 
 
-def offers_of(connection: sa.Connection, subject: Subject) -> list[Offer]:
-    return list(_OFFERS[subject.kind](connection, subject))
+@dataclass
+class Stored:
+    """What the database holds of a subject."""
 
+    connection: sa.Connection
+    subject: Subject
 
-def load(connection: sa.Connection, subject: Subject, part: Part, analyte: str | None) -> bytes:
-    """As stored, so that the work of parsing falls on the drawing process."""
-    if part == "chart":
-        (chart,) = (each for each in _charts(connection, subject) if each.analyte == analyte)
-        return chart.model_dump_json().encode()
-    if part == "results":
-        columns = tables.results.c
-        own = sa.select(columns.document).filter_by(prediction_id=subject.id)
-        own = own if analyte is None else own.filter_by(analyte=analyte)
-        return "\n".join(connection.scalars(own.order_by(columns.position))).encode()
-    if part == "report":
-        columns = _TABLES[subject.kind].c
-        return _cell(connection, columns.get("report", columns.overview), subject.id)
-    column, row_id = {
-        "header": (tables.datasets.c.header, subject.dataset_id),
-        "array": (tables.datasets.c.array, subject.dataset_id),
-        "model": (tables.calibrations.c.model_document, subject.calibration_id),
-        "model_arrays": (tables.calibrations.c.model_arrays, subject.calibration_id),
-        "calibration": (tables.calibrations.c.report, subject.calibration_id),
-        "rules": (tables.jobs.c.specification, subject.job_id),
-    }[part]
-    return _cell(connection, column, row_id)
+    def offers(self, *, with_charts: bool = True) -> list[Offer]:
+        """To know whether there is a control chart, it must be computed."""
+        match self.subject.kind:
+            case "dataset":
+                found = offers.of_dataset(self._spectra_kind())
+            case "calibration":
+                report = self._calibration()
+                if not isinstance(report.method, PlsFamily):  # no profiles, and many standards
+                    report = VersionReport.model_validate_json(self.load("report"))
+                charted = self._charts if with_charts else {}
+                found = offers.of_calibration(self._spectra_kind(), report, charted)
+            case "prediction":
+                run = PredictionOverview.model_validate_json(self.load("report"))
+                found = offers.of_prediction(self._spectra_kind(), self._calibration(), run)
+            case "decomposition":
+                resolved = decompositions.read(self.connection, self.subject.id)
+                found = offers.of_decomposition(self._spectra_kind(), resolved)
+            case "validation":
+                overview = self._cell(tables.validations.c.overview, self.subject.id)
+                found = offers.of_validation(ValidationOverview.model_validate_json(overview))
+        return list(found)
 
+    def load(self, part: Part, analyte: str | None = None) -> bytes:
+        """As stored, so that the work of parsing falls on the drawing process."""
+        subject = self.subject
+        if part == "chart":
+            return self._charts[analyte or ""].model_dump_json().encode()
+        if part == "results":
+            columns = tables.results.c
+            own = sa.select(columns.document).filter_by(prediction_id=subject.id)
+            own = own if analyte is None else own.filter_by(analyte=analyte)
+            return "\n".join(self.connection.scalars(own.order_by(columns.position)).all()).encode()
+        if part == "report":
+            columns = _TABLES[subject.kind].c
+            return self._cell(columns.get("report", columns.overview), subject.id)
+        column, row_id = {
+            "header": (tables.datasets.c.header, subject.dataset_id),
+            "array": (tables.datasets.c.array, subject.dataset_id),
+            "model": (tables.calibrations.c.model_document, subject.calibration_id),
+            "model_arrays": (tables.calibrations.c.model_arrays, subject.calibration_id),
+            "calibration": (tables.calibrations.c.report, subject.calibration_id),
+            "rules": (tables.jobs.c.specification, subject.job_id),
+        }[part]
+        return self._cell(column, row_id)
 
-def _of_dataset(connection: sa.Connection, subject: Subject) -> Iterable[Offer]:
-    return offers.of_dataset(_spectra_kind(connection, subject))
+    @cached_property
+    def _charts(self) -> dict[str, ControlChart]:
+        attached = sa.exists().where(tables.reference_values.c.calibration_id == self.subject.id)
+        if not self.connection.scalar(attached.select()):
+            return {}
+        return {
+            each.analyte: each for each in drift.charts(self.connection, self.subject.id).charts
+        }
 
+    def _calibration(self) -> VersionReport:
+        stored = self._cell(tables.calibrations.c.overview, self.subject.calibration_id)
+        return VersionReport.model_validate_json(stored)
 
-def _of_calibration(connection: sa.Connection, subject: Subject) -> Iterable[Offer]:
-    report = _overview(connection, subject)
-    if not isinstance(report.method, PlsFamily):  # which has no profiles, and many standards
-        report = VersionReport.model_validate_json(load(connection, subject, "report", None))
-    charted = [chart.analyte for chart in _charts(connection, subject)]
-    return offers.of_calibration(_spectra_kind(connection, subject), report, charted)
+    def _spectra_kind(self) -> Kind:
+        return datasets.read(self.connection, self.subject.dataset_id).kind
 
-
-def _of_prediction(connection: sa.Connection, subject: Subject) -> Iterable[Offer]:
-    run = PredictionOverview.model_validate_json(load(connection, subject, "report", None))
-    kind, calibration = _spectra_kind(connection, subject), _overview(connection, subject)
-    return offers.of_prediction(kind, calibration, run)
-
-
-def _of_decomposition(connection: sa.Connection, subject: Subject) -> Iterable[Offer]:
-    report = decompositions.read(connection, subject.id)
-    return offers.of_decomposition(_spectra_kind(connection, subject), report)
-
-
-def _of_validation(connection: sa.Connection, subject: Subject) -> Iterable[Offer]:
-    overview = _cell(connection, tables.validations.c.overview, subject.id)
-    return offers.of_validation(ValidationOverview.model_validate_json(overview))
-
-
-_OFFERS: dict[Plotted, Callable[[sa.Connection, Subject], Iterable[Offer]]] = {
-    "dataset": _of_dataset,
-    "calibration": _of_calibration,
-    "prediction": _of_prediction,
-    "decomposition": _of_decomposition,
-    "validation": _of_validation,
-}
-
-
-def _overview(connection: sa.Connection, subject: Subject) -> VersionReport:
-    stored = _cell(connection, tables.calibrations.c.overview, subject.calibration_id)
-    return VersionReport.model_validate_json(stored)
-
-
-def _spectra_kind(connection: sa.Connection, subject: Subject) -> Kind:
-    return datasets.read(connection, subject.dataset_id).kind
-
-
-def _charts(connection: sa.Connection, subject: Subject) -> list[ControlChart]:
-    attached = sa.exists().where(tables.reference_values.c.calibration_id == subject.id)
-    return (
-        drift.charts(connection, subject.id).charts if connection.scalar(attached.select()) else []
-    )
-
-
-def _cell(connection: sa.Connection, column: sa.ColumnElement[Any], row_id: str) -> bytes:
-    value = connection.execute(sa.select(column).filter_by(id=row_id)).scalar_one()
-    return value.encode() if isinstance(value, str) else value
+    def _cell(self, column: sa.ColumnElement[Any], row_id: str) -> bytes:
+        value = self.connection.execute(sa.select(column).filter_by(id=row_id)).scalar_one()
+        return value.encode() if isinstance(value, str) else value

@@ -15,7 +15,7 @@ from app.plots.orders import Order
 from app.plots.painter import Painter
 from app.schemas.plots import PlotEntry, PlotList, PlotName, PlotQuery, Plotted
 from app.services.backend import Backend
-from app.services.plot_subjects import Subject, find_subject, load, offers_of
+from app.services.plot_subjects import Stored, Subject, find_subject
 
 _MOST_WAITING = 100
 _CACHED_PLOTS = 64
@@ -23,7 +23,7 @@ _CACHED_PLOTS = 64
 
 def listed(kind: Plotted, connection: sa.Connection, ref: str) -> PlotList:
     subject = find_subject(connection, kind, ref)
-    return PlotList(items=[_entry(subject, offer) for offer in offers_of(connection, subject)])
+    return PlotList(items=[_entry(subject, each) for each in Stored(connection, subject).offers()])
 
 
 class Studio:
@@ -52,9 +52,9 @@ class Studio:
 
     def _drawn(self, subject: Subject, name: PlotName, query: PlotQuery) -> bytes:
         with self._engine.connect() as connection:
-            offer = _chosen(offers_of(connection, subject), subject, name, query)
+            offer = _chosen(stored := Stored(connection, subject), name, query)
             plot, analyte = offer.plot, offer.analyte
-            contents = [load(connection, subject, part, analyte) for part in plot.needs]
+            contents = [stored.load(part, analyte) for part in plot.needs]
         order = Order(
             subject=subject.kind,
             drawing=plot.drawing,
@@ -76,12 +76,13 @@ def open_studio(backend: Backend) -> Iterator[Studio]:
             thread.shutdown(wait=False, cancel_futures=True)
 
 
-def _chosen(offers: list[Offer], subject: Subject, name: PlotName, query: PlotQuery) -> Offer:
+def _chosen(stored: Stored, name: PlotName, query: PlotQuery) -> Offer:
+    subject, offers = stored.subject, stored.offers(with_charts=name == "control_chart")
     named = [offer for offer in offers if offer.plot.name == name]
     for offer in named:
         if query.analyte in (None, offer.analyte) and (offer.plot.takes_sample or not query.sample):
             return offer
-    names = ", ".join(dict.fromkeys(offer.plot.name for offer in offers)) or "none"
+    names = ", ".join(dict.fromkeys(offer.plot.name for offer in stored.offers())) or "none"
     remedy = f" for that analyte or sample. GET {_list_url(subject)} lists those that it has."
     raise NotFound(
         "plot_not_found",

@@ -65,7 +65,8 @@ def _shown(values: NDArray[Any]) -> list[int]:
         return list(range(len(values)))
     even = np.linspace(0, len(values) - 1, _MOST_SPECTRA - _EXTREMES).astype(int)
     usual = np.median(np.nan_to_num(values[even]), axis=0)
-    distances = np.array([np.nansum((row - usual) ** 2) for row in values])
+    blocks = (values[at : at + 100] - usual for at in range(0, len(values), 100))
+    distances = np.concatenate([np.nansum(block**2, axis=1) for block in blocks])
     distances[even] = -1
     return np.union1d(even, np.argsort(distances)[-_EXTREMES:]).tolist()
 

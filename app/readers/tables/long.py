@@ -16,7 +16,14 @@ from app.readers.tables.cells import MOST_COLUMNS, Column
 from app.readers.tables.columns import restarts
 from app.readers.tables.ending import check_ending
 from app.readers.tables.facts import Descriptions
-from app.readers.tables.headings import clean, is_remarks, longest_run, meaning, name_and_unit, words
+from app.readers.tables.headings import (
+    clean,
+    is_remarks,
+    longest_run,
+    meaning,
+    name_and_unit,
+    words,
+)
 from app.readers.tables.ids import id_column
 from app.readers.tables.numerals import is_missing, is_number
 from app.readers.tables.table import Table, extent
