@@ -79,7 +79,7 @@ def backup(file: Path, data_dir: DataDir = None) -> None:
 
 @commands.command()
 def restore(file: Path, data_dir: DataDir = None) -> None:
-    """Fill an empty SQLite or PostgreSQL database from a backup of either."""
+    """Fill an empty database from a backup. Either may be SQLite or PostgreSQL."""
     from app.db import backup
 
     with _database(data_dir, may_be_new=True) as engine:

@@ -1,6 +1,7 @@
 """The commands that send files to a running service."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,7 +30,7 @@ def preview(
     as_json: remote.AsJson = False,
     url: remote.Url = None,
     key: remote.Key = None,
-    patience: remote.Patience = None,
+    patience: remote.Patience = remote.PATIENCE,
 ) -> None:
     """Show what is understood of files. Nothing is stored."""
     from app.cli.models_view import show_preview
@@ -52,7 +53,7 @@ def calibrate(
     as_json: remote.AsJson = False,
     url: remote.Url = None,
     key: remote.Key = None,
-    patience: remote.Patience = None,
+    patience: remote.Patience = remote.PATIENCE,
     timeout: remote.Timeout = None,
     idempotency_key: remote.IdempotencyKey = None,
 ) -> None:
@@ -81,7 +82,7 @@ def predict(
     as_json: remote.AsJson = False,
     url: remote.Url = None,
     key: remote.Key = None,
-    patience: remote.Patience = None,
+    patience: remote.Patience = remote.PATIENCE,
     timeout: remote.Timeout = None,
     idempotency_key: remote.IdempotencyKey = None,
 ) -> None:
@@ -90,11 +91,17 @@ def predict(
     Exits with 3 if any result is rejected or held.
     """
     from app.cli.results_view import is_reportable, show_prediction
+    from app.client.connection import Connection, segment
 
     files = files_from(paths, references, fields)
-    with calling(url, key, as_json, patience, timeout) as client, progress_bar() as bar:
-        run = client.predict(calibration, files, progress=bar, idempotency_key=idempotency_key)
-    present(run, show_prediction, as_json)
+    with (
+        remote.reporting_errors(as_json),
+        closing(Connection(url, key, patience)) as connection,
+        progress_bar() as bar,
+    ):
+        path = f"calibrations/{segment(calibration)}/predictions"
+        run = connection.compute(path, files.body({}), idempotency_key, bar, timeout)
+    (remote.print_json if as_json else show_prediction)(run)
     if not is_reportable(run):
         raise typer.Exit(remote.Exit.NOT_REPORTABLE)
 
@@ -110,7 +117,7 @@ def decompose(
     as_json: remote.AsJson = False,
     url: remote.Url = None,
     key: remote.Key = None,
-    patience: remote.Patience = None,
+    patience: remote.Patience = remote.PATIENCE,
     timeout: remote.Timeout = None,
     idempotency_key: remote.IdempotencyKey = None,
 ) -> None:

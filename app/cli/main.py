@@ -1,6 +1,7 @@
 """The `assayd` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import gc
+from typing import Annotated
 
 import typer
 
@@ -23,7 +24,19 @@ main.add_typer(watching.commands)
 main.add_typer(administering.commands)
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from app.version import VERSION
+
+        typer.echo(f"assayd {VERSION}")
+        raise typer.Exit
+
+
 @main.callback()
-def _collect_garbage_seldom() -> None:
+def _start(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the release, and exit.")
+    ] = False,
+) -> None:
     # At the default rate, the collector spends seconds rescanning imports and large bodies.
     gc.set_threshold(100_000)

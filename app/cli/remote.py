@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Shown = TypeVar("Shown", bound="Schema")
 
-_PATIENCE = 10.0
+PATIENCE = 10.0
 
 
 class Exit(IntEnum):
@@ -36,15 +36,10 @@ Url = Annotated[
     str | None, typer.Option(help="The service. [default: ASSAYD_URL, or http://127.0.0.1:8000]")
 ]
 Key = Annotated[str | None, typer.Option(help="[default: ASSAYD_KEY]")]
-Patience = Annotated[
-    float | None,
-    typer.Option(
-        min=0, help=f"Seconds to retry while it is away or busy. [default: {_PATIENCE:g}]"
-    ),
-]
+Patience = Annotated[float, typer.Option(min=0, help="Seconds to retry while it is away or busy.")]
 Timeout = Annotated[float | None, typer.Option(min=0, help="Seconds to wait for the job.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
-Paths = Annotated[list[Path], typer.Argument(metavar="FILES...", help="Files, folders or zips.")]
+Paths = Annotated[list[Path], typer.Argument(metavar="FILES", help="Files, folders or zips.")]
 References = Annotated[
     Path | None, typer.Option("--references", "-r", help="A table of what is known of the samples.")
 ]
@@ -87,12 +82,11 @@ def calling(
     url: str | None,
     key: str | None,
     as_json: bool,
-    patience: float | None,
+    patience: float,
     timeout: float | None = None,
 ) -> Iterator["Client"]:
     from app.client import Client
 
-    patience = _PATIENCE if patience is None else patience
     with reporting_errors(as_json), Client(url, key, patience=patience, timeout=timeout) as client:
         yield client
 

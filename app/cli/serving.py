@@ -41,7 +41,7 @@ def worker(data_dir: DataDir = None, workers: Workers = None) -> None:
 
 @commands.command()
 def demo(port: Port = None) -> None:
-    """Calibrate and predict on simulated spectra, and keep serving. Nothing is kept."""
+    """Run a tour on simulated spectra, and keep serving. Nothing is kept."""
     with plain_errors():
         settings = settings_from(port=port)
         from app.demo.run import run_demo
@@ -51,7 +51,7 @@ def demo(port: Port = None) -> None:
 
 @commands.command()
 def examples(folder: Path) -> None:
-    """Write the simulated files of the manual's worked examples into a new folder."""
+    """Write the manual's example files into a new folder."""
     from app.demo.example_files import write_examples
 
     with plain_errors():

@@ -28,7 +28,7 @@ def calibrations(
     as_json: remote.AsJson = False,
     url: remote.Url = None,
     key: remote.Key = None,
-    patience: remote.Patience = None,
+    patience: remote.Patience = remote.PATIENCE,
 ) -> None:
     """List calibrations, or show or approve one."""
     from app.cli.models_view import show_calibration, show_calibrations

@@ -7,10 +7,9 @@ from pathlib import Path
 from app.cli.remote import Exit, exit_code, print_json
 from app.cli.results_view import is_reportable, show_prediction
 from app.cli.terminal import say
-from app.client.connection import Document, read
+from app.client.connection import Document
 from app.client.errors import ServiceError
 from app.errors import AssaydError
-from app.schemas.resources import Prediction
 
 
 class WatchLog:
@@ -26,19 +25,14 @@ class WatchLog:
         self._event("started", self._folder, f"Watching, for '{calibration}' at {url}.", None, {})
 
     def predicted(self, file: Path, prediction: Document) -> None:
-        self._faults[file] = Exit.NOT_REPORTABLE
-        try:
-            run = read(prediction, Prediction)
-        except ServiceError:
-            text = "Its result is beside it, and takes a newer release of assayd to show here."
-            self._event("result", file, text, "yellow", {"prediction": prediction})
-            return
-        if is_reportable(run):
-            del self._faults[file]
+        if is_reportable(prediction):
+            self._faults.pop(file, None)
+        else:
+            self._faults[file] = Exit.NOT_REPORTABLE
         self._event("result", file, "Its result is beside it.", None, {"prediction": prediction})
         if not self._as_json:
             with suppress(OSError):
-                show_prediction(run)
+                show_prediction(prediction)
 
     def refused(self, file: Path, error: ServiceError) -> None:
         self._faults[file] = Exit.REFUSED

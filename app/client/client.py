@@ -1,11 +1,12 @@
 """The calls that a script makes."""
 
-import math
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from app.client.connection import Connection, Document, Progress, read, segment
+from pydantic import ValidationError
+
+from app.client.connection import Connection, Document, Progress, segment, unexpected
 from app.client.encoding import as_json
 from app.client.sources import NewSource, Source, body_of, dataset_body
 from app.errors import NotFound
@@ -25,8 +26,7 @@ Method = str | Mapping[str, Any] | Schema
 """A name, or a name with its options: `{"name": "pls", "components": 8}`."""
 Reference = str | CalibrationRecord
 """A version or its id, or a name, which means its approved version."""
-
-_FIRST_WAIT = 0.5  # seconds; a quick job then takes one request
+Model = TypeVar("Model", bound=Schema)
 
 
 class Client:
@@ -47,7 +47,7 @@ class Client:
         timeout: float | None = None,
     ) -> None:
         self._connection = Connection(url, key, patience)
-        self._timeout = math.inf if timeout is None else timeout
+        self._timeout = timeout
 
     def __enter__(self) -> Self:
         return self
@@ -61,12 +61,12 @@ class Client:
     def preview(self, spectra: NewSource) -> DatasetPreview:
         """What the service understands of them. Nothing is stored."""
         found = self._connection.post("datasets/preview", dataset_body(spectra))
-        return read(found, DatasetPreview)
+        return _read(found, DatasetPreview)
 
     def store(self, spectra: NewSource, *, idempotency_key: str | None = None) -> Dataset:
         """Uploads once what several calls will use."""
         stored = self._connection.post("datasets", dataset_body(spectra), idempotency_key)
-        return read(stored, Dataset)
+        return _read(stored, Dataset)
 
     def calibrate(
         self,
@@ -82,7 +82,7 @@ class Client:
         """Fits the next version of `name`, which is a draft unless `approve` is true."""
         options |= {"name": name, "method": method, "approve": approve or None}
         done = self._compute("calibrations", standards, options, progress, idempotency_key)
-        return read(done, Calibration)
+        return _read(done, Calibration)
 
     def predict(
         self,
@@ -95,7 +95,7 @@ class Client:
     ) -> Prediction:
         """A rejected result or a held run raises nothing: look at `verdict` and `held`."""
         path = f"{_path(calibration)}/predictions"
-        return read(self._compute(path, samples, options, progress, idempotency_key), Prediction)
+        return _read(self._compute(path, samples, options, progress, idempotency_key), Prediction)
 
     def decompose(
         self,
@@ -108,12 +108,12 @@ class Client:
     ) -> Decomposition:
         options["method"] = method
         done = self._compute("decompositions", spectra, options, progress, idempotency_key)
-        return read(done, Decomposition)
+        return _read(done, Decomposition)
 
     def calibrations(self, **filters: Any) -> Iterator[CalibrationItem]:
         """Newest first. The filters are those of `GET /v1/calibrations`, such as `analyte`."""
         for item in self._connection.items("calibrations", **filters):
-            yield read(item, CalibrationItem)
+            yield _read(item, CalibrationItem)
 
     def calibration(self, reference: Reference, version: int | None = None) -> Calibration:
         """With a `version`, `reference` is a name."""
@@ -122,12 +122,12 @@ class Client:
             if not (found := next((v["id"] for v in versions if v["version"] == version), None)):
                 raise NotFound("calibration_not_found", f"'{reference}' has no version {version}.")
             reference = found
-        return read(self._connection.get(_path(reference)), Calibration)
+        return _read(self._connection.get(_path(reference)), Calibration)
 
     def approve(self, version: Reference, reason: str | None = None) -> Calibration:
         """Takes a version or its id, never a name. Retires the version approved before."""
         body = {"content": as_json({"reason": reason})}
-        return read(self._connection.post(f"{_path(version)}/approve", body), Calibration)
+        return _read(self._connection.post(f"{_path(version)}/approve", body), Calibration)
 
     def feed(self, cursor: str = "0", *, poll: float | None = None) -> Iterator[FeedPage]:
         """The deliverable results after `cursor`, oldest first, in pages that are never empty.
@@ -136,7 +136,7 @@ class Client:
         for more every so many seconds.
         """
         while True:
-            page = read(self._connection.get("results/feed", cursor=cursor, limit=1000), FeedPage)
+            page = _read(self._connection.get("results/feed", cursor=cursor, limit=1000), FeedPage)
             cursor = page.next_cursor
             if page.items:
                 yield page
@@ -156,9 +156,18 @@ class Client:
         if isinstance(method := options.get("method"), str):
             options["method"] = {"name": method}
         body = body_of(source, {name: v for name, v in options.items() if v is not None})
-        job = self._connection.post(path, body, key, wait=min(_FIRST_WAIT, self._timeout))
-        return self._connection.finish(path.rpartition("/")[2], job, progress, self._timeout)
+        return self._connection.compute(path, body, key, progress, self._timeout)
 
 
 def _path(reference: Reference) -> str:
     return f"calibrations/{segment(reference if isinstance(reference, str) else reference.id)}"
+
+
+def _read(document: Document, schema: type[Model]) -> Model:
+    """Leaves out what a newer service has added."""
+    try:
+        return schema.model_validate(document, extra="ignore")
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise unexpected(f"`{place}` in the answer is not understood: {fault['msg']}") from None

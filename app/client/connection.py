@@ -7,16 +7,14 @@ import re
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import httpx
 import orjson
-from pydantic import BaseModel, ValidationError
 
 from app.client.errors import LATER, JobFailed, ServiceError, TryLater
 from app.errors import InvalidInput
-from app.schemas.tasks import UNFINISHED
 
 Document = dict[str, Any]
 """An answer as the service sent it, with any fields that this release does not know."""
@@ -24,10 +22,10 @@ Body = Mapping[str, Any]
 """Arguments for httpx. They hold bytes and no open files, so a retry sends the same."""
 Progress = Callable[[str, float], None]
 """Takes a job's status, and how far it is from 0 to 1."""
-Model = TypeVar("Model", bound=BaseModel)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
+_FIRST_WAIT = 0.5  # seconds; a quick job then takes one request
 _LONG_WAIT = 25  # seconds; proxies often cut a silent request at 30
 _SHORT_WAIT = 0.5
 _LONGEST_PAUSE = 5.0
@@ -71,12 +69,25 @@ class Connection:
             headers["Content-Type"] = "application/json"
         return self._send("POST", path, params={"wait": wait}, headers=headers, **body)
 
+    def compute(
+        self,
+        path: str,
+        body: Body,
+        key: str | None,
+        progress: Progress | None,
+        timeout: float | None,
+    ) -> Document:
+        """Posts a job, and waits for it."""
+        timeout = math.inf if timeout is None else timeout
+        job = self.post(path, body, key, wait=min(_FIRST_WAIT, timeout))
+        return self.finish(path.rpartition("/")[2], job, progress, timeout)
+
     def finish(
         self, collection: str, job: Document, progress: Progress | None, timeout: float = math.inf
     ) -> Document:
         """The resource, once its job has succeeded."""
         deadline = time.monotonic() + timeout
-        while job.get("status") in UNFINISHED:
+        while job.get("status") in ("queued", "running"):
             if progress:
                 progress(job["status"], job["progress"])
             path = f"{collection}/{job['id']}"
@@ -91,7 +102,7 @@ class Connection:
         if job.get("status") == "cancelled":
             raise JobFailed("job_cancelled", f"The job {job['job_id']} was cancelled.")
         if job.get("status") != "succeeded":
-            raise _unexpected(f"{self.url} gave a job the status {job.get('status')!r:.50}")
+            raise unexpected(f"{self.url} gave a job the status {job.get('status')!r:.50}")
         if progress:
             progress("succeeded", 1.0)
         return job
@@ -132,16 +143,6 @@ class Connection:
         return kind("unexpected_answer", f"{said}. Check the address, and any proxy.", status)
 
 
-def read(document: Document, schema: type[Model]) -> Model:
-    """Leaves out what a newer service has added."""
-    try:
-        return schema.model_validate(document, extra="ignore")
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        raise _unexpected(f"`{place}` in the answer is not understood: {fault['msg']}") from None
-
-
 def segment(name: str) -> str:
     """A name or an id as one step of a path."""
     if name in ("", ".", "..") or "/" in name:
@@ -157,7 +158,7 @@ def _document(response: httpx.Response) -> Document:
     return found if isinstance(found, dict) else {}
 
 
-def _unexpected(cause: str) -> ServiceError:
+def unexpected(cause: str) -> ServiceError:
     return ServiceError("unexpected_answer", f"{cause}. Install the service's release of assayd.")
 
 

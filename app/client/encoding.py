@@ -1,12 +1,10 @@
 """Options and arrays as JSON, and as the fields of a form."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-import numpy as np
 import orjson
-from pydantic import BaseModel
 
 from app.errors import InvalidInput
 
@@ -31,7 +29,8 @@ def as_form(options: Mapping[str, Any], hints: Mapping[str, Any]) -> dict[str, s
 
 
 def _hint(value: Any) -> str:
-    if np.ndim(value) == 0:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, str) or not isinstance(value, Iterable):
         return str(value)
     if all(isinstance(each, str) for each in value):
         # With a semicolon in it, a list of names is not split at commas.
@@ -40,10 +39,10 @@ def _hint(value: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, BaseModel):
+    if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     if isinstance(value, datetime):  # orjson takes no subclass, such as that of pandas
         return value.isoformat()
-    if isinstance(value, np.ndarray):
+    if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError

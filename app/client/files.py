@@ -74,4 +74,4 @@ def _inside(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     files = (file for file in path.iterdir() if file.is_file() and is_measurement(file.name))
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(12), file.name))
+    return sorted(files, key=lambda f: (re.sub(r"\d+", lambda n: n[0].zfill(12), f.stem), f.suffix))

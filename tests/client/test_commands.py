@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli.main import main
+from app.version import VERSION
 from tests.client.lab import problem, scan, url_of
 from tests.harness.calls import fitted, standards, unique, unknowns, with_samples
 from tests.harness.service import COMMAND, KEY, environment
@@ -131,3 +132,14 @@ def test_help_imports_nothing_heavy():
     script = "import sys, app.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pydantic", "httpx", "rich.console", "psutil"} & set(loaded)
+
+
+def test_predict_imports_no_schemas():
+    script = "import sys, app.cli.main, app.cli.results_view; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "app.client.files" in loaded
+    assert not {"numpy", "pydantic"} & loaded
+
+
+def test_the_release_is_shown(run):
+    assert run("--version").stdout == f"assayd {VERSION}\n"

@@ -287,7 +287,8 @@ def test_what_a_newer_service_adds_reaches_the_result_file(bench, capsys):
 
     (result, _) = bench.outcome("s.csv")["results"]
     assert (result["verdict"], result["novelty"]) == ("doubtful", [1])
-    assert "newer release" in capsys.readouterr().out
+    rows = [line.split() for line in capsys.readouterr().out.splitlines() if line[:2] == "s "]
+    assert (rows[0][2], rows[0][-1]) == ("-", "DOUBTFUL")
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not say how a file is open")
