@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from app.readers.tables.facts import is_plain_reference
+from app.readers.tables.analytes import is_plain_reference
 from app.schemas.samples import SampleInfo
 from app.schemas.spectra_set import Handling, SpectraHeader, SpectraSet
 from app.schemas.spreadsheet import as_text_cell

@@ -160,6 +160,13 @@ def test_foss_references_and_deleted_samples():
     assert ids(read(w.foss(deleted="a"))) == ["b", "c"]
 
 
+def test_a_saturated_asd_detector_gives_no_values():
+    content = bytearray(w.asd())
+    content[422], content[444:452] = 2, np.array([1110, 1120], "<f4").tobytes()
+    saturated = (NM > 1110) & (NM <= 1120)
+    assert_holds(read(bytes(content)), np.where(saturated, np.nan, SPECTRA[0]), NM)
+
+
 def test_asd_counts_can_be_asked_for():
     assert_holds(read(w.asd(), signal="intensity"), SPECTRA[0] * NM, NM)
 

@@ -36,4 +36,7 @@ def read(source: Source) -> list[Part]:
             values = -np.log10(values / white) if signal == "absorbance" else values / white
         elif not source.hints.signal and white.any():
             source.notes.append("It holds raw counts; `signal=reflectance` uses its reference.")
+    (flags,), splices = fields(content, 422, "<B"), fields(content, 444, "<ff")
+    # A bit for each of the three detectors says that it was saturated, though not where.
+    values[flags >> np.searchsorted(splices, points) & 1 == 1] = np.nan
     return [one_way(points, "nm", values, signal)]

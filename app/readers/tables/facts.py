@@ -11,6 +11,7 @@ from app.readers.limits import refuse_over
 from app.readers.parts import Facts, agree
 from app.readers.source import Source
 from app.readers.tables.amounts import with_named_amounts
+from app.readers.tables.analytes import ADDED, EXPLICIT, analyte_in, refuse_unclear_dilution
 from app.readers.tables.cells import (
     AMOUNT,
     MOST_COLUMNS,
@@ -32,13 +33,10 @@ from app.readers.tables.headings import (
     clean,
     meaning,
     name_and_unit,
-    numbered,
     words,
 )
 from app.readers.tables.numerals import Numerals, is_missing, is_number
 
-_EXPLICIT = re.compile(r"(reference|added): (.+) \[(.*)\]")
-_ADDED = re.compile(r"(?:spiked?|added)[\s_:.]+(.+)|(.+?)[\s_]+(?:added|spiked?)", re.IGNORECASE)
 _SINGLE = ("dilution", "role", "sample_fraction", "spike_of")
 _WITH_DEFAULT = ("dilution", "role", "sample_fraction", "added", "path_length")
 
@@ -66,9 +64,9 @@ class Descriptions:
             if self._read_special(column, has_spikes):
                 continue
             if "dilution" not in keys and self.source.hints.reference_columns is None:
-                _refuse_unclear_dilution(column)
+                refuse_unclear_dilution(column)
             if self._is_reference(column):
-                analytes.append(self._read_amounts(column, *_analyte(column.heading)))
+                analytes.append(self._read_amounts(column, *analyte_in(column.heading)))
             else:
                 others.append(clean(column.heading))
                 self._each(column, clean, "metadata", others[-1])
@@ -80,21 +78,21 @@ class Descriptions:
             )
 
     def _is_asked_for(self, column: Column) -> bool:
-        names = {words(column.heading), words(_analyte(column.heading)[0])}
+        names = {words(column.heading), words(analyte_in(column.heading)[0])}
         return any(words(name) in names for name in self.source.hints.reference_columns or [])
 
     def _is_reference(self, column: Column) -> bool:
         if self.source.hints.reference_columns is not None:
             return self._is_asked_for(column)
-        if _EXPLICIT.fullmatch(column.heading):
+        if EXPLICIT.fullmatch(column.heading):
             return True
         has_unit = re.fullmatch(UNIT, name_and_unit(column.heading)[1] or "")
         is_free = meaning(column.heading) is None and column.heading != "#"
         return is_free and (column.is_numeric() or bool(has_unit))
 
     def _read_special(self, column: Column, has_spikes: bool) -> bool:
-        key, (name, unit) = meaning(column.heading), _analyte(column.heading)
-        explicit, added = _EXPLICIT.fullmatch(column.heading), _ADDED.fullmatch(name)
+        key, (name, unit) = meaning(column.heading), analyte_in(column.heading)
+        explicit, added = EXPLICIT.fullmatch(column.heading), ADDED.fullmatch(name)
         if self._is_asked_for(column) or (explicit and explicit[1] == "reference"):
             return False
         if explicit:
@@ -177,37 +175,6 @@ class Descriptions:
 def _holds_times(column: Column) -> bool:
     """Since the start. A time of day stays metadata."""
     return column.is_numeric() or all(is_number(split_time(cell)[0]) for cell in column.filled())
-
-
-def _may_be_dilution(heading: str) -> bool:
-    name, unit = name_and_unit(heading)
-    is_named = re.search(DILUTION, words(name)) and not _EXPLICIT.fullmatch(heading)
-    return bool(is_named) and unit in (None, "%") and meaning(heading) is None
-
-
-def _refuse_unclear_dilution(column: Column) -> None:
-    """Taken as an analyte, it would leave every result too low."""
-    if _may_be_dilution(column.heading) and column.is_numeric():
-        raise InvalidInput(
-            "invalid_heading",
-            f"The column {quoted(column.heading)} may be the dilution. If so, head it `dilution` "
-            "and give factors, such as 10; if not, name the analytes in `reference_columns`.",
-        )
-
-
-def is_plain_reference(heading: str, analyte: str, unit: str | None) -> bool:
-    """Whether this heading, without the prefix `reference:`, would be read as meant."""
-    is_taken = (
-        meaning(heading) or _ADDED.fullmatch(analyte) or heading in (*SET_COLUMNS, "metadata", "#")
-    )
-    looks_like_axis = numbered(heading)[0] == "" or heading.startswith("axis:")
-    is_unclear = looks_like_axis or _may_be_dilution(heading)
-    return not (is_taken or is_unclear) and _analyte(heading) == (analyte, unit)
-
-
-def _analyte(heading: str) -> tuple[str, str | None]:
-    explicit = _EXPLICIT.fullmatch(heading)
-    return (explicit[2], explicit[3] or None) if explicit else name_and_unit(heading)
 
 
 def _refuse_repeats(names: list[str]) -> None:

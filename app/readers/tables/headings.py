@@ -54,7 +54,8 @@ _MEANINGS = {
     r"|(instrument |sample )?temp(erature)?|humidity|latitude|longitude|integration time|operator"
     rf"|scan count|sample (weight|mass)|(sample )?volume|{_REMARKS}"
     r"|.+ (r?sd|st ?dev)|.+ (id|no|nr|number|code)|barcode|.+ date|date .+|dilution .*volume"
-    r"|\w*datum|jahr|charge|temperatur|einwaage|année|température|fecha|año|lote|temperatura",
+    r"|\w*datum|jahr|charge|temperatur|einwaage|année|température|fecha|año|lote|temperatura"
+    r"|resolution|gain|(\w+ )?slit( width)?|averages|exposure( time)?",
 }
 _TOTALS = r"(grand )?totals?|sum|summe|mean|average|avg|median|std? ?dev|mittelwert|moyenne"
 _SPREADS = r"r?sd|cv|standard deviation|min(imum)?|max(imum)?|range|count"

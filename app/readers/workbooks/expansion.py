@@ -7,6 +7,7 @@ from app.readers.faults import damaged
 from app.readers.limits import MOST_SHEET_CELLS, MOST_UNPACKED_BYTES, refuse_over
 
 _ALWAYS_ALLOWED_CELLS = 1_000_000  # and one more for each byte, so that few can be empty
+_MOST_STYLE_BYTES = 2**24
 _PLACE = rb"""\sr\s*+=\s*+["']\$?([A-Za-z]*+)\$?0*+(\d++)["']"""
 _ANY_PLACE = re.compile(_PLACE)
 _FILLED_CELL = re.compile(_PLACE + rb"[^<>]*+(?<!/)>")
@@ -15,6 +16,8 @@ _UNPLACED = re.compile(rb"<(?:\w++:)?(row|c)(?=[\s>/])(?![^<>]*\sr\s*=)")
 
 def refuse_expansion(members: dict[str, bytes]) -> None:
     """The library fills the rectangle up to the last cell, and copies shared text into cells."""
+    styles = len(members.get("xl/styles.xml", b""))
+    refuse_over(styles, _MOST_STYLE_BYTES, "bytes of styles", "expansion_too_large")
     cells = shared = longest = 0
     for xml in members.values():
         if b"sheetData" in xml:

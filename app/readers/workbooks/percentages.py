@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 _BUILT_IN = {"9", "10"}  # 0% and 0.00%
 _LITERAL = re.compile(r'"[^"]*+"|[\\_*].')  # a percent sign in these is only text
 _NUMBER_CELL = re.compile(
-    rb"<((?:\w++:)?)c(?=\s)([^<>]*?)\ss=[\"'](\d{1,9})[\"']([^<>]*+)(?<!/)>"
+    rb"<((?:\w++:)?)c(?=\s)([^<>]{0,200}?)\ss=[\"'](\d{1,9})[\"']([^<>]{0,200}+)(?<!/)>"
     rb"(?:<\1f\b[^<>]*+>(?:[^<>]*+</\1f>)?)?<\1v>(-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?)</\1v>"
 )
 _TYPE = re.compile(rb"""\st=["'](\w++)["']""")
