@@ -221,6 +221,13 @@ def test_a_last_column_without_values_takes_no_names_with_it(corner, last):
     assert ids(reading) == list("abc")
 
 
+def test_a_few_spectra_between_a_long_header_and_footer():
+    nm = np.arange(1000, 2500)
+    values = np.random.default_rng(0).uniform(size=(3, len(nm))).round(4)
+    prose = [["Some words about the method"]]
+    assert_holds(read(lines(130 * prose + w.wide(nm, values) + [[]] + 200 * prose)), values, nm)
+
+
 def test_a_faulty_cell_is_named_by_its_column_in_the_file():
     rows = [[row[0], "", *row[1:]] for row in w.wide()]
     rows[1][4] = "high"

@@ -9,9 +9,9 @@ from app.readers.axes import is_counting, is_monotonic, is_regular, is_spectral
 from app.readers.faults import cut_off
 from app.readers.parts import Array
 from app.readers.tables.ending import check_ending
-from app.readers.tables.habit import Habit, count_numbers
+from app.readers.tables.habit import Habit
 from app.readers.tables.headings import Run, is_unit, longest_run, meaning
-from app.readers.tables.numerals import Numerals, is_missing, is_number, loose_number
+from app.readers.tables.numerals import Numerals, count_numbers, is_missing, is_number, loose_number
 from app.readers.tables.table import Table, extent
 
 _MOST_HEADING_ROWS = 4

@@ -8,16 +8,12 @@ from app.errors import InvalidInput
 from app.readers.faults import quoted, unknown_format
 from app.readers.signals import signal_named
 from app.readers.tables.headings import count_statistics, is_unit, meaning
-from app.readers.tables.numerals import is_missing, is_number
+from app.readers.tables.numerals import count_numbers, is_missing, is_number
 from app.readers.tables.separators import spread
 from app.readers.tables.table import LONGEST_HEADER, Table, extent
 
-_SAMPLED_CHARACTERS = 60_000
+_SAMPLED_CHARACTERS = 20_000
 _MOST_NUMBERS_IN_A_FIELD = 8
-
-
-def count_numbers(cells: list[str]) -> int:
-    return sum(map(is_number, cells))
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,10 @@ class Habit:
     @classmethod
     def of(cls, table: Table) -> "Habit":
         longest = max(map(len, table.lines), default=1)
-        rows = spread(range(table.height), min(200, max(7, _SAMPLED_CHARACTERS // longest)))
+        # A few long rows of data must not be missed among many short ones of a header.
+        long = [row for row, line in enumerate(table.lines) if 2 * len(line) > longest]
+        count = min(200, max(7, _SAMPLED_CHARACTERS // longest))
+        rows = sorted({*spread(range(table.height), count), *spread(long, 3)})
         sample = [table.cells(row) for row in rows]
         counts = np.array([count_numbers(cells) for cells in sample], dtype=int)
         if not (ranked := np.sort(counts[counts > 1])).size:

@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from app.errors import InvalidInput
 from app.readers.faults import quoted
@@ -13,6 +15,7 @@ NUMBER = r"[-+]?(?:\d++(?:\.\d*+|,\d++)?|[.,]\d++)(?:[eE][-+]?\d++)?"
 _PLAIN = re.compile(NUMBER)
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*+(?:(?!\1)[.,]\d++)?")
+_ANY = re.compile(rf"(?:{NUMBER}|{_GROUPED.pattern})(?: *%)?")
 _MISSING = re.compile(
     r"|n[./]?a\.?|[-+]?(nan|inf|infinity)|-?nan\(ind\)|null|none|[-–—?.*#]+|#[a-z/0]+[!?]?"
     r"|-?1[.,]#\w+|over(flow)?|ovrflw|sat(urated)?|[-+]?∞|非数[字値]|非數值",
@@ -27,7 +30,11 @@ def _tidy(cell: str) -> str:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_PLAIN.fullmatch(cell := _tidy(cell)) or _GROUPED.fullmatch(cell))
+    return _ANY.fullmatch(cell if cell.isascii() else _tidy(cell)) is not None
+
+
+def count_numbers(cells: list[str]) -> int:
+    return sum(map(is_number, cells))
 
 
 def is_missing(cell: str) -> bool:
@@ -36,6 +43,8 @@ def is_missing(cell: str) -> bool:
 
 def loose_number(cell: str) -> float:
     """For headings and header fields, where a lone mark is decimal. NaN if it is no number."""
+    if _PLAIN.fullmatch(cell):
+        return float(cell.replace(",", "."))
     return Numerals(".,").read(cell) if is_number(cell) else math.nan
 
 
@@ -52,9 +61,12 @@ class Numerals:
 
     @classmethod
     def seen_in(cls, cells: list[str], otherwise: str) -> "Numerals":
-        telling = [cell for cell in cells if is_number(cell) and not _EITHER.fullmatch(cell)]
-        commas = sum(cell.rfind(",") > cell.rfind(".") and cell.count(",") == 1 for cell in telling)
-        points = sum(cell.rfind(".") > cell.rfind(",") and cell.count(".") == 1 for cell in telling)
+        def telling(mark: str, other: str) -> Iterator[str]:
+            marked = (c for c in cells if c.count(mark) == 1 and c.rfind(mark) > c.rfind(other))
+            return (cell for cell in marked if is_number(cell) and not _EITHER.fullmatch(cell))
+
+        commas = len(list(telling(",", ".")))
+        points = len(list(islice(telling(".", ","), commas + 1)))
         return cls("," if commas > points else "." if points else otherwise)
 
     def read(self, cell: str) -> float:

@@ -29,12 +29,12 @@ def find_separator(lines: list[str]) -> str:
     """The one that leaves most numbers standing alone. Spaces count only where no other works."""
     numbers = dict.fromkeys((*_SEPARATORS, SPACES), 0)
     divided = numbers.copy()
-    for whole in spread(lines, 100):
+    for whole in [*spread(lines, 50), max(lines, key=len, default="")]:
         line = _QUOTED.sub(lambda m: "0" if is_number(m[0][1:-1]) else "x", whole[:600])
-        counts = {each: _count_numbers(line.split(each)) for each in _SEPARATORS}
+        counts = {each: _count_numbers(line.split(each)) for each in _SEPARATORS if each in line}
         for each, count in counts.items():
             numbers[each] += count
-            divided[each] += each in line
+            divided[each] += 1
         if not any(counts.values()) and (count := _count_numbers(line.split())) > 1:
             numbers[SPACES] += count
     return max(numbers, key=lambda each: (numbers[each], divided[each]))

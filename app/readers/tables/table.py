@@ -5,7 +5,8 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from functools import cached_property
+from itertools import compress, zip_longest
 
 import numpy as np
 import orjson
@@ -94,7 +95,9 @@ class Table:
         cells = self.lines[row].split(self.separator, most)
         if most == MOST_POINTS:
             refuse_over(len(cells), most, "cells or more in a line")
-        return [cell.replace(HIDDEN, self.separator).strip() for cell in cells[:most]]
+        if HIDDEN in self.lines[row]:
+            cells = [cell.replace(HIDDEN, self.separator) for cell in cells]
+        return list(map(str.strip, cells[:most]))
 
     def columns(self, rows: range, indices: Sequence[int]) -> list[list[str]]:
         """As text, and empty where a row is too short."""
@@ -110,8 +113,11 @@ class Table:
     def find(self, pattern: str) -> int | None:
         """The first row of the header whose first cell is this."""
         wanted = re.compile(pattern, re.IGNORECASE)
-        rows = range(min(self.height, LONGEST_HEADER))
-        return next((row for row in rows if wanted.fullmatch(self.cells(row, 1)[0])), None)
+        return next(compress(range(LONGEST_HEADER), map(wanted.fullmatch, self._keys)), None)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return self.columns(range(min(self.height, LONGEST_HEADER)), [0])[0]
 
     def field(self, pattern: str) -> list[str]:
         """The cells that follow a key in the header."""
