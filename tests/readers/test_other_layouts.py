@@ -36,6 +36,12 @@ def test_cary_scans_on_one_axis():
     assert_holds(read(content.replace("_EX_", "_SYN_")), EEM, EM)
 
 
+def test_vendors_marks_may_have_been_retyped():
+    assert_holds(read(w.cary().replace("_EX_", " Ex ")), EEM, EX, EM)
+    content = lines(matrix("Sample\xa0–\xa0Blank"), "\t")
+    assert read(content).spectra.header.blank_subtracted
+
+
 def test_a_cary_baseline_is_no_sample():
     assert_holds(read(in_pairs(["Baseline 100%T", "a", "b"], signal="Abs")), SPECTRA[1:], NM)
 

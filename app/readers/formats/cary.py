@@ -16,7 +16,7 @@ from app.readers.tables.numerals import is_number, loose_number
 from app.readers.tables.plain import read_table
 from app.readers.tables.table import Table, extent
 
-_SCAN = r"(.*)_(EX|EM)_(\d+(?:[.,]\d+)?)"
+_SCAN = r"(.*)[_ ](EX|EM)[_ ](\d+(?:[.,]\d+)?)"
 _AXIS = r"Wavelength \(nm\)"
 _SATURATED = 1000.0
 
