@@ -1,8 +1,10 @@
 """Every list and export, and every reader, at one size and ten times that."""
 
+import gc
 from collections.abc import Iterator
 from functools import partial
 
+from app.cli.main import GC_THRESHOLD
 from app.errors import InvalidInput
 from app.readers.upload import UploadedFile, read_upload
 from app.schemas.uploads import ReadingHints
@@ -20,7 +22,12 @@ def run() -> Iterator[Row]:
     with serving() as server:
         yield from _lists(server)
         yield from _exports(server)
-    yield from _readers()
+    usual = gc.get_threshold()
+    gc.set_threshold(GC_THRESHOLD)  # as in the service, where the readers run
+    try:
+        yield from _readers()
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _lists(server: object) -> Iterator[Row]:

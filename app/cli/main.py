@@ -7,6 +7,8 @@ import typer
 
 from app.cli import administering, analysing, serving, versions, watching
 
+GC_THRESHOLD = 100_000
+
 main = typer.Typer(
     help="Concentrations and recoveries from EEM fluorescence and NIR spectra, over HTTP. "
     "The service's options are also environment variables: --data-dir is ASSAYD_DATA_DIR. "
@@ -39,4 +41,4 @@ def _start(
     ] = False,
 ) -> None:
     # At the default rate, the collector spends seconds rescanning imports and large bodies.
-    gc.set_threshold(100_000)
+    gc.set_threshold(GC_THRESHOLD)
