@@ -9,6 +9,7 @@ from app.analysis.magnitudes import check_magnitude, magnitude
 from app.analysis.marks import marks_of
 from app.analysis.methods import fit_method
 from app.analysis.model import Analyte, Model
+from app.analysis.references import plain_name
 from app.analysis.stored_model import StoredModel
 from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
@@ -73,7 +74,7 @@ def _standards(spectra: SpectraSet) -> Standards:
 def _refuse_misspelt(analytes: list[str]) -> None:
     seen: dict[str, str] = {}
     for name in analytes:
-        if (first := seen.setdefault(name.strip().casefold(), name)) != name:
+        if (first := seen.setdefault(plain_name(name), name)) != name:
             raise InvalidInput(
                 "ambiguous_analyte",
                 f"The analytes '{first}' and '{name}' differ only in case or spacing. Spell them "

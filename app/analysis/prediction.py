@@ -10,7 +10,7 @@ from app.analysis.contract import Estimates, Unknowns
 from app.analysis.corrections.pipeline import check_inputs, correct
 from app.analysis.model import Model
 from app.analysis.quantities import quantify
-from app.analysis.references import unit_factor
+from app.analysis.references import names_in, unit_factor
 from app.analysis.standard_addition import check_series
 from app.errors import InvalidInput, TooLarge
 from app.schemas.prediction_reports import PredictionReport
@@ -116,10 +116,7 @@ def _unit_factors(model: Model, spectra: SpectraSet) -> list[float]:
 
 
 def _unused_analytes(model: Model, spectra: SpectraSet) -> list[str]:
-    named: set[str] = set()
-    for sample in spectra.header.samples:
-        named.update(sample.concentrations, sample.spike.added if sample.spike else ())
     return [
         f"'{name}' is not an analyte of this calibration, so its known values were not used."
-        for name in sorted(named - {analyte.name for analyte in model.analytes})
+        for name in sorted(names_in(spectra.header) - {analyte.name for analyte in model.analytes})
     ]

@@ -5,6 +5,7 @@ from typing import Literal
 
 from app.analysis.model import Model
 from app.analysis.prediction import predict
+from app.analysis.references import respelt
 from app.schemas.base import Reason
 from app.schemas.prediction_reports import PredictionReport, Quantity
 from app.schemas.quality import AnalyteRules, QcCheck, QcOutcome
@@ -20,6 +21,7 @@ def predict_run(
     model: Model, spectra: SpectraSet, run: RunSpecification, progress: Progress
 ) -> PredictionReport:
     """A prediction with its checks. If one fails, no result of the run is `ok`."""
+    spectra = SpectraSet(respelt(spectra.header, model.analytes), spectra.values)
     report = predict(model, spectra, run, progress)
     controls = {
         sample.id: sample

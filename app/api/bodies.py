@@ -18,7 +18,6 @@ from app.schemas.keys import KeyRequest
 from app.schemas.parts import part
 from app.schemas.quality import QcChange
 from app.schemas.runs import RunOptions
-from app.schemas.specifications import DecompositionSpecification
 from app.schemas.spectra import Spectra, to_set
 from app.services.datasets import NewDataset, Source, source_of
 
@@ -77,7 +76,7 @@ PREDICTION = SpectraBody(requests.PredictionRequest, RunOptions, examples.PREDIC
 VALIDATION = SpectraBody(requests.ValidationRequest, Schema, examples.PREDICTION)
 TRANSFER = SpectraBody(requests.TransferRequest, requests.TransferOptions, examples.TRANSFER)
 DECOMPOSITION = SpectraBody(
-    requests.DecompositionRequest, DecompositionSpecification, examples.DECOMPOSITION
+    requests.DecompositionRequest, requests.DecompositionOptions, examples.DECOMPOSITION
 )
 DECISION = JsonBody(Decision, {"reason": "See change record 17."})
 RELEASE = JsonBody(ReasonedDecision, {"reason": "The QC vial had expired; a fresh one passed."})

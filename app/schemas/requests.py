@@ -8,11 +8,12 @@ from pydantic import AfterValidator, StrictBool, model_validator
 from app.schemas.audit import Decision
 from app.schemas.base import Label, Schema
 from app.schemas.identifiers import is_id
+from app.schemas.methods import DecompositionMethod
 from app.schemas.quality import QcRules
 from app.schemas.runs import RunOptions
 from app.schemas.specifications import (
     CalibrationSpecification,
-    DecompositionSpecification,
+    Treatment,
 )
 from app.schemas.spectra import Spectra
 from app.schemas.transfers import AutoTransfer, TransferMethod
@@ -67,6 +68,11 @@ class TransferOptions(VersionOptions):
     """When absent, the next version of the source's name. Give one to use both instruments."""
 
 
+class DecompositionOptions(Treatment):
+    method: DecompositionMethod | None = None
+    """When absent, `mcr_als` for one-way spectra, and otherwise `parafac`."""
+
+
 class CalibrationRequest(CalibrationOptions, DataSource):
     pass
 
@@ -83,5 +89,5 @@ class ValidationRequest(DataSource):
     pass
 
 
-class DecompositionRequest(DecompositionSpecification, DataSource):
+class DecompositionRequest(DecompositionOptions, DataSource):
     pass

@@ -9,7 +9,6 @@ from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 from pydantic import (
     ConfigDict,
@@ -20,7 +19,6 @@ from pydantic import (
     ValidateAs,
     field_validator,
 )
-from pydantic_core import to_json
 
 from app.errors import InvalidInput, TooLarge
 from app.schemas.base import LARGEST_NUMBER, Label, Number, PositiveNumber, Schema
@@ -161,32 +159,10 @@ def to_set(spectra: AnySpectra) -> SpectraSet:
     return SpectraSet(header, values)
 
 
-def as_json(spectra: SpectraSet) -> bytes:
-    """In the shape that `to_set` takes."""
-    header, grid = spectra.header, spectra.header.grid
-    first = grid.axes[0]
-    axes: dict[str, Any] = {"axes": [vars(axis) for axis in grid.axes]}
-    if grid.kind == "eem":
-        axes = {"excitation_nm": first.points, "emission_nm": grid.axes[1].points}
-    elif grid.kind == "spectrum":
-        axes = {"axis": first.points, "axis_unit": first.unit}
-    samples = [
-        _fragments(vars(sample)) | {"values": values}
-        for sample, values in zip(header.samples, np.ascontiguousarray(spectra.values), strict=True)
-    ]
-    document = _fragments(describe(header)) | {"kind": grid.kind, **axes, "samples": samples}
-    return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)  # NaN becomes null
-
-
 def describe(header: SpectraHeader) -> dict[str, Any]:
     """The fields of a `SetDescription`."""
     found = vars(header) | vars(header.grid)
     return {name: found[name] for name in SetDescription.model_fields}
-
-
-def _fragments(fields: dict[str, Any]) -> dict[str, Any]:
-    """For orjson, which takes neither models nor integers beyond 64 bits."""
-    return {name: orjson.Fragment(to_json(value)) for name, value in fields.items()}
 
 
 def _depth(node: Any) -> int:

@@ -13,8 +13,9 @@ from tests.harness.calls import (
     standards,
     unique,
     unknowns,
+    with_samples,
 )
-from tests.support.payloads import calibrate, column, created, post_prediction, predict
+from tests.support.payloads import calibrate, column, created, post_prediction, predict, validate
 
 WAYS = pytest.mark.parametrize(("ask", "count"), [(predict, 2), (predict_by_a_worker, BY_A_WORKER)])
 
@@ -81,6 +82,24 @@ def test_a_prediction_can_be_made_again_from_its_dataset(api, calibration):
     second = predict(api, calibration, None, dataset_id=first["dataset_id"])
 
     assert column(second, "estimate").tolist() == column(first, "estimate").tolist()
+
+
+def test_an_analyte_is_known_in_any_case(client):
+    def run(name):
+        spectra = unknowns(3) | {"units": {name: "g/L"}}
+        first, second, third = spectra["samples"]
+        for sample in (first, second):
+            sample |= {"role": "qc", "concentrations": {name: sample["concentrations"]["a"] / 1000}}
+        third |= {"concentrations": {}, "spike": {"of": "s0", "added": {name: 0.002}}}
+        found, validated = (ask(client, calibration, spectra) for ask in (predict, validate))
+        return found["summary"], found["qc"], found["notes"], validated["analytes"]
+
+    calibration = fitted(client, units={"a": "mg/L"})
+    twice = with_samples(unknowns(), {"concentrations": {"a": 1, "A": 2}})
+
+    assert run("A ") == (clean := run("a"))
+    assert clean[0][0]["n"] == 3
+    refused(post_prediction(client, calibration, twice), 422, "ambiguous_analyte")
 
 
 def test_search(api):

@@ -3,7 +3,7 @@
 from app.analysis import prediction
 from app.analysis.marks import is_marked
 from app.analysis.model import Model
-from app.analysis.references import known_values
+from app.analysis.references import known_values, respelt
 from app.analysis.validation.decision import decide
 from app.analysis.validation.statistics import statistics_of
 from app.analysis.wording import quoted
@@ -33,6 +33,7 @@ def check(model: Model, spectra: SpectraSet) -> None:
 def validate(
     model: Model, claims: CalibrationOverview, spectra: SpectraSet, progress: Progress
 ) -> ValidationReport:
+    spectra = SpectraSet(respelt(spectra.header, model.analytes), spectra.values)
     check(model, spectra)
     predicted = prediction.predict(model, _unspiked(spectra), PredictionSpecification(), progress)
     samples = _beside_references(model, spectra, predicted.results)

@@ -20,6 +20,7 @@ from app.api.dependencies import (
 )
 from app.api.openapi import or_file, problems
 from app.readers.export import spectra_as_csv
+from app.readers.json_export import spectra_as_json
 from app.schemas.queries import (
     FormatQuery,
     PageQuery,
@@ -30,7 +31,7 @@ from app.schemas.resources import (
     DatasetItem,
     DatasetPreview,
 )
-from app.schemas.spectra import Spectra, as_json
+from app.schemas.spectra import Spectra
 from app.services import (
     datasets,
 )
@@ -71,7 +72,7 @@ def read_spectra(backend: Services, id: Id, query: Annotated[FormatQuery, Query(
     spectra = read_with(backend, datasets.read_spectra, id)
     if query.format == "csv":
         return download(f"{id}.csv", spectra_as_csv(spectra), "text/csv")
-    return Response(as_json(spectra), media_type="application/json")
+    return Response(spectra_as_json(spectra), media_type="application/json")
 
 
 @router.get(

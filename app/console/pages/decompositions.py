@@ -9,7 +9,7 @@ from app.console.views import gallery, unfinished
 from app.console.visits import Visit, checked, needs, show
 from app.console.wording import label
 from app.schemas.queries import StatusQuery
-from app.schemas.specifications import DecompositionSpecification
+from app.schemas.requests import DecompositionOptions
 from app.services import datasets, decompositions
 
 router = page_router()
@@ -24,7 +24,7 @@ def decompositions_page(visit: Annotated[Visit, needs("list_decompositions")]) -
 @router.post("/datasets/{id}/decompositions")
 def decompose(visit: Annotated[Visit, needs("create_decomposition")], id: Id) -> Response:
     asked = request_from(visit.form.fields, "decomposition", visit.read(datasets.read, id).kind)
-    specification = checked(DecompositionSpecification, asked)
+    specification = checked(DecompositionOptions, asked)
     return show(decompositions.create(visit.call, id, specification).id)
 
 
