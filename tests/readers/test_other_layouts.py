@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from app.errors import InvalidInput
 from tests.readers import writers as w
 from tests.readers.reading import assert_holds, ids, noted, read, refusal
 from tests.readers.writers import EEM, EM, EX, NM, SPECTRA, columns, lines, matrix
@@ -127,3 +128,11 @@ def test_what_windows_writes_for_no_number_is_missing(cell):
     values = [*SPECTRA[0, :3], cell, *SPECTRA[0, 4:]]
     expected = np.where(np.arange(len(NM)) == 3, np.nan, SPECTRA[0])
     assert_holds(read(lines(columns(NM, values))), expected, NM)
+
+
+def test_a_spectrum_to_the_left_of_its_axis_is_not_dropped():
+    rows = [f"{0.1 + nm / 1e4},{nm},{0.3 - nm / 1e4},{nm}" for nm in range(400, 440, 2)]
+    text = "\n".join(["Intensity,Wavelength (nm),Intensity,Wavelength (nm)", *rows])
+
+    with pytest.raises(InvalidInput, match="both sides"):
+        read(text)

@@ -37,6 +37,13 @@ def read_columns(source: Source, block: Block, axis: int) -> list[Part]:
         if continues(above, *map(loose_number, first_points)):  # a faulty row, and no heading
             block = replace(block, rows=range(top.start, block.rows.stop))
     start = axis if axis < block.width - 1 else block.first_column
+    if any(
+        signal_named(row[i]) for row in block.heading_rows for i in range(block.first_column, start)
+    ):
+        raise InvalidInput(
+            "invalid_heading",
+            "Spectra stand on both sides of its axis. Put each axis to the left of its spectra.",
+        )
     stop = block.width - is_remarks(block.headings[-1])
     values = block.numbers(range(start, stop))
     used = {i: column for i, column in enumerate(values.T, start) if not np.isnan(column).all()}
