@@ -11,7 +11,7 @@ from app.solvers.types import Array
 
 _LARGEST_EXACT = 28  # above this many rows a few power iterations beat a full eigenproblem
 _OVERSAMPLING = 4
-_POWER_STEPS = 2
+POWER_STEPS = 2
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,21 @@ def unfolding(values: Array, way: int) -> Array:
 
 def leading_vectors(matrix: Array, count: int) -> Array:
     """Up to `count` leading left singular vectors. Those of a large matrix are approximate."""
+    return _leading(matrix, count, POWER_STEPS)[0]
+
+
+def _leading(matrix: Array, count: int, power_steps: int) -> tuple[Array, Array]:
+    """Those vectors, and their products with the matrix."""
     rows, columns = matrix.shape
     count = min(count, rows, columns)
     if rows <= max(_LARGEST_EXACT, 2 * (count + _OVERSAMPLING)) or columns <= _LARGEST_EXACT:
-        return exact_leading_vectors(matrix, count)
+        vectors = exact_leading_vectors(matrix, count)
+        return vectors, vectors.T @ matrix
     basis = _probes(rows, min(count + _OVERSAMPLING, columns))
-    for _ in range(_POWER_STEPS):
+    for _ in range(power_steps):
         basis = _orthonormal(matrix @ (basis.T @ matrix).T)
-    return basis @ leading_vectors(basis.T @ matrix, count)
+    turn, products = _leading(basis.T @ matrix, count, power_steps)
+    return basis @ turn, products
 
 
 def exact_leading_vectors(matrix: Array, count: int) -> Array:
@@ -59,12 +66,11 @@ def _orthonormal(matrix: Array) -> Array:
     return dorgqr(reflectors, scales)[0]
 
 
-def pseudo_samples(values: Array, count: int) -> tuple[Array, Array]:
+def pseudo_samples(values: Array, count: int, power_steps: int = POWER_STEPS) -> tuple[Array, Array]:
     """At most `count` combinations of the samples that hold most of their signal, and the
     orthonormal (samples, count) matrix that mixes them back into the samples."""
-    unfolded = values.reshape(len(values), -1)
-    mixing = leading_vectors(unfolded, count)
-    return (mixing.T @ unfolded).reshape(-1, *values.shape[1:]), mixing
+    mixing, mixed = _leading(values.reshape(len(values), -1), count, power_steps)
+    return mixed.reshape(-1, *values.shape[1:]), mixing
 
 
 def compress(values: Array, size: int) -> Compressed:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.solvers.multiway.compression import Compressed, compress, pseudo_samples
+from app.solvers.multiway.compression import POWER_STEPS, Compressed, compress, pseudo_samples
 from app.solvers.multiway.eigenproblem import direct_profiles
 from app.solvers.multiway.gauss_newton import descend
 from app.solvers.multiway.missing import interpolated_along_best_way
@@ -17,14 +17,14 @@ _CORE_TOLERANCE = 1e-3
 _CORE_ITERATIONS = 40
 
 
-def compressed(data: Observations, components: int, guide: Model | None = None) -> Compressed:
+def compressed(data: Observations, components: int, guide: Model | None = None, power_steps: int = POWER_STEPS) -> Compressed:
     """A core that suits up to so many components.
 
     Missing cells are filled, for starts only: from a `guide` fitted to these samples, or else by
     straight lines.
     """
     size = components + SPARE_DIMENSIONS
-    values, mixing = pseudo_samples(without_holes(data, guide), size)
+    values, mixing = pseudo_samples(without_holes(data, guide), size, power_steps)
     if guide is not None and not data.complete:
         scores, basis = guide.unfolded()
         values = np.where(data.seen, values, (mixing.T @ scores @ basis).reshape(values.shape))

@@ -70,7 +70,8 @@ def tucker(
     """The least-squares model with a core of `sizes`, the samples' way first. No size may exceed
     the product of the others. A `guide` is an earlier fit, which fills missing cells at the start.
     """
-    bases = compressed(data, max(sizes[1:]), guide).bases
+    # A sweep does what a second power step would.
+    bases = compressed(data, max(sizes[1:]), guide, power_steps=1).bases
     start = [basis[:, :size] for basis, size in zip(bases, sizes[1:], strict=True)]
     problem = _Problem(data, sizes[0], without_holes(data, guide))
     state = _State(problem, start, problem.values.take(problem.holes))
@@ -79,8 +80,9 @@ def tucker(
     while not converged and iterations < max_iterations:
         iterations += 1
         progress(iterations / max_iterations)
-        previous, state = state, _advanced(state, history)
-        converged = previous.loss - state.loss <= tolerance * state.loss + EXACT * data.total
+        enough = tolerance * state.loss + EXACT * data.total
+        previous, state = state, _advanced(state, history, enough)
+        converged = previous.loss - state.loss <= enough
     model = _in_principal_axes(state.model)
     squares = reported_squares(data, model, state.loss)
     return TuckerFit(model, squares, iterations, converged)
@@ -123,7 +125,8 @@ class _State:
         filling = self.filling / np.sqrt(self.problem.data.total)
         return np.concatenate([*self.model.profiles, filling], axis=None)
 
-    def swept(self) -> "_State":
+    def swept(self, enough: float) -> "_State":
+        """This state itself, where other profiles are seen to gain no more than `enough`."""
         model, problem, data = self.model, self.problem, self.problem.data
         filling = model.reconstruct().take(problem.holes) if self.filling.size else self.filling
         summed = np.tensordot(model.scores.T, problem.filled(filling), axes=1)
@@ -137,6 +140,10 @@ class _State:
                 by_cell = design.reshape(len(design), len(summed), -1).T
                 grams = np.tensordot(unfolding(data.weights, way), by_cell.mT @ by_cell, axes=1)
                 profiles[way] = solve_rows(grams, unfolding(summed, way + 1) @ design.T)
+        if data.complete:
+            core = multiplied(summed, [each.T for each in profiles])
+            if np.vdot(core, core) - np.vdot(model.core, model.core) <= enough:
+                return self
         return _State(problem, list(map(_nearest_basis, profiles, model.profiles)), filling)
 
     def moved_to(self, place: Array) -> "_State":
@@ -146,13 +153,13 @@ class _State:
         return _State(self.problem, bases, filling * np.sqrt(self.problem.data.total))
 
 
-def _advanced(state: _State, history: list[tuple[Array, Array]]) -> _State:
+def _advanced(state: _State, history: list[tuple[Array, Array]], enough: float) -> _State:
     """One sweep on, or further by Anderson's extrapolation where that fits better still."""
-    swept = state.swept()
+    swept = state.swept(enough)
     reached = swept.place()
     history.append((reached, reached - state.place()))
     del history[:-_MEMORY]
-    if len(history) < 3:
+    if len(history) < 3 or swept is state:
         return swept
     places, moves = (np.diff(each, axis=0) for each in zip(*history, strict=True))
     mixture = np.linalg.lstsq(moves @ moves.T, moves @ history[-1][1], rcond=1e-12)[0]

@@ -6,8 +6,7 @@ import numpy as np
 
 from app.solvers.regression.engine import fit_weighted
 from app.solvers.regression.kernels import factored_kernel, gram_of
-from app.solvers.regression.selection import Selection
-from app.solvers.regression.subsets import Subsets, best_subset
+from app.solvers.regression.subsets import Selection, Subsets, best_subset
 from app.solvers.types import Array, Indices, Progress, no_progress, part_of
 
 _SAMPLED = 0.8  # of the samples, in each run

@@ -6,8 +6,7 @@ from itertools import combinations, groupby
 import numpy as np
 
 from app.solvers.regression.kernels import gram_of
-from app.solvers.regression.selection import Selection
-from app.solvers.regression.subsets import Subsets, best_subset
+from app.solvers.regression.subsets import Selection, Subsets, best_subset
 from app.solvers.types import Array, Indices, Progress, no_progress
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.solvers.regression.cross_validation import cross_validate
 from app.solvers.regression.engine import fit_weighted
 from app.solvers.regression.fold_moments import FoldMoments
 from app.solvers.regression.folds import count_of
-from app.solvers.regression.kernels import stacked_kernel
-from app.solvers.regression.selection import Selection
+from app.solvers.regression.kernels import Kernel, centring_kernel, stacked_kernel
 from app.solvers.types import Array, Indices, Mask, Progress
 
 _CELLS_AT_ONCE = 2**19
@@ -31,6 +29,22 @@ class Subsets:
     """How many such matrices that keeps in memory."""
 
 
+@dataclass(frozen=True)
+class Selection:
+    channels: Indices
+    """Ascending."""
+    components: int
+    """The count with the least error on those channels."""
+    error: float
+    """The root mean square error in the folds that chose the subset, and so optimistic."""
+
+
+_Squares = Callable[[Indices, slice], Array]
+"""The held-out sums of squares, (subsets, components), of those subsets in those folds."""
+_Way = Callable[[Array, Array, Indices, Subsets, int], Iterator[tuple[Indices, _Squares]]]
+"""Yields the positions of some subsets at a time, and how to validate any of them."""
+
+
 def best_subset(
     spectra: Array,
     response: Array,
@@ -39,20 +53,18 @@ def best_subset(
     components: int,
     progress: Progress,
 ) -> Selection:
-    """Of equal errors, the first subset and the fewest components win."""
-    squares, done = np.empty((len(subsets.sizes), components)), 0
-    way = _cheapest_way(spectra, folds, subsets)
-    for block in way(spectra, response, folds, subsets, components):
-        squares[done : done + len(block)] = block
-        done += len(block)
-        progress(done / len(squares))
-    squares[np.arange(components) >= subsets.sizes[:, None]] = np.inf
+    """Of equal errors, the first subset and the fewest components win. A subset that errs more in
+    the first fold than the best did in all is not finished."""
+    squares = np.where(np.arange(components) < subsets.sizes[:, None], 0, np.inf)
+    way, least = _cheapest_way(spectra, folds, subsets), np.inf
+    for block, held_out in way(spectra, response, folds, subsets, components):
+        squares[block] += held_out(block, slice(1))
+        if len(hopeful := block[squares[block].min(axis=1) <= least]):
+            squares[hopeful] += held_out(hopeful, slice(1, None))
+            least = min(least, squares[hopeful].min())
+        progress((block[-1] + 1) / len(squares))
     at, last = divmod(int(squares.argmin()), components)
     return Selection(subsets.channels(at), last + 1, float(np.sqrt(squares[at, last] / len(folds))))
-
-
-_Way = Callable[[Array, Array, Indices, Subsets, int], Iterator[Array]]
-"""Yields the held-out sums of squares, (some subsets, components), in the subsets' order."""
 
 
 def _cheapest_way(spectra: Array, folds: Indices, subsets: Subsets) -> _Way:
@@ -68,51 +80,55 @@ def _cheapest_way(spectra: Array, folds: Indices, subsets: Subsets) -> _Way:
 
 def _by_grams(
     spectra: Array, response: Array, folds: Indices, subsets: Subsets, components: int
-) -> Iterator[Array]:
-    """A subset that errs more in the first fold than the best did in all is not finished."""
-    samples, least = len(folds), np.inf
+) -> Iterator[tuple[Indices, _Squares]]:
+    samples, left_out = len(folds), folds == np.unique(folds)[:, None]
     at_once = min(_CELLS_AT_ONCE // samples**2 + 1, _MOST_AT_ONCE)
-    stack, left_out = np.empty((at_once, samples, samples)), folds == np.unique(folds)[:, None]
+    stack = np.empty((at_once, samples, samples))
+
+    def held_out(which: Indices, some: slice) -> Array:
+        grams = stack if len(which) == at_once else stack[which % at_once]
+        kernel = stacked_kernel(grams, len(left_out[some]))
+        return _held_out_squares(kernel, len(which), response, left_out[some], components)
+
     for start in range(0, len(subsets.sizes), at_once):
-        sizes = subsets.sizes[start : start + at_once]
-        grams = stack[: len(sizes)]
-        for gram in grams:
+        block = np.arange(start, min(start + at_once, len(subsets.sizes)))
+        for gram in stack[: len(block)]:
             np.add(*next(subsets.gram_terms), out=gram)
-        squares = _held_out_squares(grams, response, left_out[:1], components)
-        hopeful = squares.min(axis=1) <= least
-        squares[~hopeful] = np.inf
-        if hopeful.any():
-            squares[hopeful] += _held_out_squares(
-                grams[hopeful], response, left_out[1:], components
-            )
-        least = squares[sizes >= components].min(initial=least)
-        yield squares
-
-
-def _held_out_squares(grams: Array, response: Array, left_out: Mask, components: int) -> Array:
-    kernel, weights = stacked_kernel(grams, len(left_out)), np.tile(~left_out, (len(grams), 1))
-    fits = fit_weighted(kernel, response, weights, components=components)
-    folds, rows = np.nonzero(left_out)
-    models = len(left_out) * np.arange(len(grams))[:, None] + folds
-    errors = fits.predictions(models, rows) - response[rows, None]
-    return np.einsum("gsa,gsa->ga", errors, errors)
+        yield block, held_out
 
 
 def _by_moments(
     spectra: Array, response: Array, folds: Indices, subsets: Subsets, components: int
-) -> Iterator[Array]:
+) -> Iterator[tuple[Indices, _Squares]]:
     moments, start = FoldMoments(spectra, response, folds), 0
+
+    def held_out(which: Indices, some: slice) -> Array:
+        return moments.squared_errors(list(map(subsets.channels, which)), some, components)
+
     while len(ahead := subsets.sizes[start : start + _MOST_AT_ONCE]):
-        cells = count_of(folds) * np.maximum.accumulate(ahead) ** 2 * np.arange(1, len(ahead) + 1)
-        block = range(start, start + max(int(np.sum(cells <= _CELLS_AT_ONCE)), 1))
-        yield moments.squared_errors([subsets.channels(at) for at in block], components)
-        start = block.stop
+        cells = np.maximum.accumulate(ahead) ** 2 * np.arange(1, len(ahead) + 1)
+        block = start + np.arange(max(np.sum(cells <= _CELLS_AT_ONCE), 1))
+        yield block, held_out
+        start += len(block)
 
 
 def _one_by_one(
     spectra: Array, response: Array, folds: Indices, subsets: Subsets, components: int
-) -> Iterator[Array]:
-    for at in range(len(subsets.sizes)):
-        own = spectra[:, subsets.channels(at)]
-        found = cross_validate(own, response, folds, components=components)
-        yield np.sum((found.predictions - response[:, None]) ** 2, axis=0, keepdims=True)
+) -> Iterator[tuple[Indices, _Squares]]:
+    left_out = folds == np.unique(folds)[:, None]
+
+    def held_out(which: Indices, some: slice) -> Array:
+        kernel = centring_kernel(spectra[:, subsets.channels(which[0])])
+        return _held_out_squares(kernel, 1, response, left_out[some], components)
+
+    return ((block, held_out) for block in np.arange(len(subsets.sizes))[:, None])
+
+
+def _held_out_squares(
+    kernel: Kernel, subsets: int, response: Array, left_out: Mask, components: int
+) -> Array:
+    fits = fit_weighted(kernel, response, np.tile(~left_out, (subsets, 1)), components=components)
+    folds, rows = np.nonzero(left_out)
+    models = len(left_out) * np.arange(subsets)[:, None] + folds
+    errors = fits.predictions(models, rows) - response[rows, None]
+    return np.einsum("gsa,gsa->ga", errors, errors)

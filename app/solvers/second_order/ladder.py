@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -22,6 +23,7 @@ _NATURAL_MISFIT = 0.005
 _PATIENCE = 2
 _PLAIN_PER_USUAL = 10.0
 _FIRST_ITERATIONS = 15
+_SAME_PROFILE = 0.9999
 
 Fit = TypeVar("Fit")
 
@@ -115,7 +117,7 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
     standards, expected, count = len(reference.samples), reference.profiles, reference.count
     holes = None if data.holes is None else data.holes[standards:]
     unknowns = replace(data, unfolded=data.unfolded[standards:], holes=holes)
-    starts: list[Profiles] = [expected]
+    starts: Iterator[Profiles] = iter([expected])
     below = None
 
     def improve(point: Point, iterations: int) -> Descent:
@@ -124,19 +126,31 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
         # Expected components are free to change places with each other.
         profiles = fit.point.profiles
         order = matching(columns(profiles, slice(count)), expected)[0]
+        if (np.diff(order) > 0).all():
+            return fit
         order = np.r_[order, count : profiles[0].shape[1]]
         return replace(fit, point=fit.point.moved_to(columns(profiles, order)))
 
     def measure(fit: Descent) -> Misfit:
         return measure_misfit(data, fit.point.factors, standards, profile_noise=reference.noise)
 
+    def starts_above(best: Point, extra: int) -> Iterator[Profiles]:
+        yield _reordered(quick_profiles(data, count + extra), expected)
+        yield _joined(best.profiles, _largest_left_over(best, standards))
+        # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
+        yield _joined(expected, quick_profiles(unknowns, extra))
+
     for extra in range(room_in(data.weights.shape) - count + 1):
         present = np.ones((len(data.unfolded), count + extra), bool)
         present[:standards, count:] = False
         constraints = Constraints(search.nonnegative, present=present if extra else None)
-        fits = [improve(feasible_point(data, constraints, s), _FIRST_ITERATIONS) for s in starts]
-        fits.sort(key=lambda fit: fit.point.loss)
-        misfit = measure(fits[0])
+        attempts = (improve(feasible_point(data, constraints, s), _FIRST_ITERATIONS) for s in starts)
+        fits = sorted(islice(attempts, 2), key=lambda fit: fit.point.loss)
+        misfit = measure(leader := fits[0])
+        # No start can better a fit that two have reached, and that leaves only noise.
+        if misfit.structured.any() or not _agree(fits[0], fits[-1]):
+            fits = sorted([*fits, *attempts], key=lambda fit: fit.point.loss)
+            misfit = misfit if fits[0] is leader else measure(fits[0])
         if not fits[0].converged:
             # A spare component crawls for ever, and only a needed one is worth waiting for.
             matters = search.interferents == extra or needed(below, misfit, reference.misfit).any()
@@ -146,13 +160,12 @@ def _rungs(data: Observations, reference: Reference, search: Search) -> Iterator
             misfit = measure(fits[0])
         gain = (np.inf if below is None else below.residual) - misfit.residual
         yield Rung(extra, fits, misfit, gain)
-        best, below = fits[0].point, misfit
-        # Fitting can run away with the analyte, so one start leaves it out of the unknowns.
-        starts = [
-            _joined(best.profiles, _largest_left_over(best, standards)),
-            _joined(expected, quick_profiles(unknowns, extra + 1)),
-            _reordered(quick_profiles(data, count + extra + 1), expected),
-        ]
+        starts, below = starts_above(fits[0].point, extra + 1), misfit
+
+
+def _agree(one: Descent, other: Descent) -> bool:
+    alike = matching(one.point.profiles, other.point.profiles)[1]
+    return one.converged and other.converged and bool(alike.min() > _SAME_PROFILE)
 
 
 def needed(below: Misfit | None, misfit: Misfit, usual: float) -> Mask:
