@@ -14,6 +14,7 @@ from app.solvers.second_order.consensus import consensus, dissent_of
 from app.solvers.second_order.ladder import Search, climb
 from app.solvers.second_order.readings import Readings, concentrations, profile_match, read
 from app.solvers.second_order.reference import Reference
+from app.solvers.second_order.shifted import allowing_for_shifts
 from app.solvers.second_order.weighting import sample_weights, weighted
 from app.solvers.types import Array, Indices, Progress, no_progress
 
@@ -49,10 +50,11 @@ def read_batch(
         return readings, everyone
     misfit = readings.misfit.min(axis=1)
     odd = misfit > np.clip(_ODD_RATIO * np.median(misfit), _PLAIN_MISFIT, _POOR_MISFIT)
-    doubtful = odd | ~readings.converged.all(axis=1) | _crowded(readings)
     if odd.any() and not odd.all():
         readings = readings.replaced(everyone[~odd], fit(everyone[~odd]))
-        doubtful = odd | ~readings.converged.all(axis=1) | _crowded(readings)
+    doubtful = odd | ~readings.converged.all(axis=1) | _crowded(readings)
+    # A shift that the batch shows can hide in a lone sample, which would then seem more precise.
+    doubtful &= ~readings.band_shift.any(axis=1)
     alone = []
     for done, row in enumerate(everyone[doubtful]):
         progress(0.5 + 0.5 * done / doubtful.sum())
@@ -89,6 +91,7 @@ def _read_together(
     data = observe(stacked, overwrite=solver is None)
     ladder = climb(data, reference, search)
     readings = consensus(ladder, partial(read, reference=reference, weights=weights))
+    readings = allowing_for_shifts(readings, ladder, reference, weights)
     if solver is None:
         return readings
     fit = solver(stacked, reference.count + int(np.median(readings.interferents)))

@@ -122,19 +122,23 @@ def score_variances(point: Point, components: Array) -> Array:
     return np.concatenate(parts)
 
 
+def profile_steps(point: Point, rights: Sequence[Array]) -> list[Array]:
+    """How the profiles follow some pulls, (pulls, points, n) in each way. NaN if singular."""
+    equations = equations_at(point, UNCONSTRAINED)
+    for damping in _DAMPINGS:
+        if (steps := equations.solve(damping, rights)) is not None:
+            return steps
+    return [each * np.nan for each in rights]
+
+
 def _profile_responses(point: Point) -> tuple[list[Array], Array]:
     """How each profile way, (n², points, n), and the patterns' products, (n², n²), respond."""
-    count = point.scores.shape[1]
-    equations, rights = equations_at(point, UNCONSTRAINED), []
+    count, rights = point.scores.shape[1], []
     for way, profiles in enumerate(point.profiles):
         overlap = way_grams(point.data, point.profiles, way) * profiles[:, None, :]
         right = overlap.transpose(1, 2, 0)[..., None] * np.eye(count)[:, None, None]
         rights.append(right.reshape(count**2, *profiles.shape))
-    for damping in _DAMPINGS:
-        if (steps := equations.solve(damping, rights)) is not None:
-            break
-    else:
-        steps = [each * np.nan for each in rights]
+    steps = profile_steps(point, rights)
     right, step = (np.concatenate(each, axis=1).reshape(count**2, -1) for each in (rights, steps))
     return steps, right @ step.T
 

@@ -13,7 +13,7 @@ from app.solvers.second_order.reference import Reference
 from app.solvers.types import Array
 
 _SIZE_PER_BEND = 8.0
-_HIDDEN_WAVES = 5.0  # independent ones, in a smooth error
+HIDDEN_WAVES = 5.0  # independent ones, in a smooth error
 _FAINTNESS = 8.0
 _RIVAL_LOSS = 9.0  # in noise variances: three standard errors
 
@@ -36,6 +36,8 @@ class Readings:
     misfit: Array
     """The smooth part of the residual, as a fraction of the signal."""
     profile_match: Array
+    band_shift: Array
+    """The relative change of the expected bands, where a rival fit found one."""
     interferents: Array
     converged: Array
 
@@ -143,7 +145,7 @@ def with_errors(
     rivals = np.array(solution.values)[np.array(solution.losses) <= solution.losses[0] + slack]
     # Spare components can soak up the instrument's usual misfit, but not undo its effect.
     # An unseen fluorophore is no spread of waves: all of it may pass for the analyte.
-    share = max(ladder.usual**2 / _HIDDEN_WAVES, ladder.unseen**2)
+    share = max(ladder.usual**2 / HIDDEN_WAVES, ladder.unseen**2)
     hidden = share * rung.misfit.signal[:, None] / errors.selectivity**2
     noise = np.sqrt(rung.misfit.residual / np.maximum(rung.misfit.cells, 1)) / weights
     return Readings(
@@ -158,6 +160,7 @@ def with_errors(
             noise[:, None],
             np.maximum(rung.misfit.relative, ladder.usual)[:, None],
             solution.profile_match,
+            0.0,
             float(rung.interferents),
             solution.converged,
         )
