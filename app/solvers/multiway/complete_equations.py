@@ -2,6 +2,7 @@
 
 The profile ways then feel each other only through the n x n products of a step with the
 profiles. Solving for those first, n² to a way, makes the cost independent of the ways' lengths.
+Where a few cells are missing they count as observed in the matrix, which only shortens the steps.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from itertools import permutations
 import numpy as np
 from scipy.linalg.lapack import dgesv
 
-from app.solvers.multiway.objective import Point
+from app.solvers.multiway.objective import Point, way_grams
 from app.solvers.multiway.trilinear import other_grams
 from app.solvers.types import Array
 
@@ -24,13 +25,16 @@ class CompleteEquations:
         opposite = np.array([other_grams(grams, way) for way in range(ways)])
         self.blocks = opposite * score_gram
         self.descents = [
-            pull - self.profiles[way] @ self.blocks[way] for way, pull in enumerate(point.pulls())
+            pull - self.profiles[way] @ self.blocks[way]
+            if point.data.complete
+            else pull - _fitted(point, way)
+            for way, pull in enumerate(point.pulls())
         ]
         self.damping_scale = point.damping_scale()
 
         # coupling takes all ways' products to the force they put on each way.
         opposite = opposite.reshape(ways, -1)
-        effect = point.score_effect()[:, None]
+        effect = point.score_effect(opposite[0].reshape(count, -1) * grams[0])[:, None]
         self.coupling = (-opposite[:, :, None, None] * (effect * opposite)).reshape(
             opposite.size, -1
         )
@@ -62,6 +66,11 @@ class CompleteEquations:
             return None
         forces = (products.T @ self.coupling.T).reshape(right.shape).swapaxes(0, -3).mT
         return [(rights[way] - self.profiles[way] @ forces[way]) @ inverses[way] for way in ways]
+
+
+def _fitted(point: Point, way: int) -> Array:
+    blocks = way_grams(point.data, point.profiles, way) * point.score_gram
+    return np.vecdot(blocks, point.profiles[way][:, None])
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.solvers.multiway.complete_equations import CompleteEquations
 from app.solvers.multiway.normal_equations import NormalEquations
-from app.solvers.multiway.objective import Constraints, Point
+from app.solvers.multiway.objective import Point
 from app.solvers.types import Progress, no_progress
 
 _FIRST_DAMPING = 1e-6
@@ -26,12 +26,6 @@ class Descent:
 def negligible(point: Point, tolerance: float) -> float:
     """The fall in loss that is not worth another step."""
     return tolerance * point.loss + EXACT * point.data.total
-
-
-def equations_at(point: Point, constraints: Constraints) -> CompleteEquations | NormalEquations:
-    if point.data.complete and not constraints.on_profiles:
-        return CompleteEquations(point)
-    return NormalEquations(point, constraints)
 
 
 def descend(
@@ -57,7 +51,8 @@ def _improve(point: Point, damping: float, enough: float) -> tuple[Point, float,
         return point, damping, True
     constraints = point.constraints
     bounded = constraints.on_profiles and any(map(constraints.bounds, range(len(point.profiles))))
-    equations = equations_at(point, constraints)
+    is_plain = (point.data.complete or point.data.nearly_complete) and not constraints.on_profiles
+    equations = CompleteEquations(point) if is_plain else NormalEquations(point, constraints)
     growth = 10.0
     while damping < _MOST_DAMPING:
         if (step := equations.step(damping)) is not None:

@@ -82,7 +82,7 @@ class NormalEquations:
         self.kept, self.damping_scale = ends[-1], point.damping_scale()
 
         # The scores' effect is root @ root.T; its columns become n² extra unknowns.
-        effect = point.score_effect()
+        effect = point.score_effect(point.shared_gram)
         effect.flat[:: count**2 + 1] += 1e-13 * effect.diagonal() + 1e-150
         root = dpotrf(effect, lower=True)[0].reshape(count, count, -1)
 

@@ -26,6 +26,7 @@ from app.solvers.types import Array, Mask
 # noise. A faint pull towards zero in the hidden cells stops that, and vanishes with the noise.
 _HIDDEN_WEIGHT = 0.03  # times the noise's share of the data
 _MOST_HIDDEN_WEIGHT = 1e-4
+_NEARLY = 0.9
 _CELLS_AT_ONCE = 50_000
 
 
@@ -79,6 +80,11 @@ class Observations:
         """How many were observed."""
         lacking = 0 if self.holes is None else self.holes.nnz
         return len(self.unfolded) * int(self.seen.sum()) - lacking
+
+    @cached_property
+    def nearly_complete(self) -> bool:
+        """Whether no line of cells is hidden for more than a small part."""
+        return all(self.seen.mean(axis=way).min() >= _NEARLY for way in range(self.weights.ndim))
 
     @cached_property
     def slow_waves(self) -> tuple[int, ...]:
@@ -200,9 +206,9 @@ class Point:
         sizes = self.score_gram.diagonal()
         return np.diag(np.sqrt(sizes) * np.sqrt(sizes.max()) + (1e-14 * self.data.total + 1e-200))
 
-    def score_effect(self) -> Array:
-        """(n², n²): how much of a change in the patterns' products the scores can take up."""
-        count, inverse = len(self.score_gram), restricted_inverse(self.shared_gram, self.free)
+    def score_effect(self, gram: Array) -> Array:
+        """(n², n²): how much of a change in the patterns' products, `gram`, the scores take up."""
+        count, inverse = len(self.score_gram), restricted_inverse(gram, self.free)
         if inverse.ndim == 2:
             effect = self.score_gram[:, None, :, None] * inverse[:, None]
         else:

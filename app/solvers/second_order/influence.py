@@ -13,7 +13,8 @@ import numpy as np
 from scipy.fft import rfftn
 
 from app.solvers.least_squares import restricted_inverse
-from app.solvers.multiway.gauss_newton import equations_at
+from app.solvers.multiway.complete_equations import CompleteEquations
+from app.solvers.multiway.normal_equations import NormalEquations
 from app.solvers.multiway.objective import UNCONSTRAINED, Point, residual_blocks, way_grams
 from app.solvers.multiway.trilinear import patterns
 from app.solvers.second_order.separability import chance_share
@@ -124,7 +125,7 @@ def score_variances(point: Point, components: Array) -> Array:
 
 def profile_steps(point: Point, rights: Sequence[Array]) -> list[Array]:
     """How the profiles follow some pulls, (pulls, points, n) in each way. NaN if singular."""
-    equations = equations_at(point, UNCONSTRAINED)
+    equations = CompleteEquations(point) if point.data.complete else NormalEquations(point, UNCONSTRAINED)
     for damping in _DAMPINGS:
         if (steps := equations.solve(damping, rights)) is not None:
             return steps
