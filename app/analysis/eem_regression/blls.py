@@ -21,6 +21,7 @@ from app.solvers.bilinear.expected import Readout, from_profiles
 from app.solvers.bilinear.landscapes import profiles_of, pure_landscapes
 from app.solvers.multiway.misfit import measure_misfit
 from app.solvers.multiway.objective import UNCONSTRAINED, Point, observe
+from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.second_order.influence import score_variances
 from app.solvers.second_order.reference import usual_misfit
 from app.solvers.second_order.weighting import sample_weights
@@ -107,7 +108,7 @@ def _fully_known(standards: Standards) -> tuple[Standards, list[str]]:
     kept = replace(
         standards,
         samples=[standards.samples[row] for row in np.flatnonzero(known)],
-        values=standards.values[known],
+        values=without_spikes(standards.values[known]),
         references=standards.references[known],
     )
     return kept, [f"Not used, as some analyte is unknown in them: {others}."] if others else []

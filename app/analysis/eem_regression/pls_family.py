@@ -19,6 +19,7 @@ from app.schemas.preprocessing import ConstructedEem
 from app.schemas.specifications import CalibrationSpecification
 from app.solvers.bilinear.expected import Readout, from_standards
 from app.solvers.multiway.noise import noise_levels
+from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.regression.folds import deal_folds, independent_units
 from app.solvers.regression.missing_cells import complete_table
 from app.solvers.statistics.line import fit_line
@@ -40,6 +41,8 @@ def fit(
     layout = Layout(cells, is_multiway=isinstance(method, Npls))
     check_resolvable(standards.values, standards.samples)
     check_room(method.interferents, shape)
+    if method.rbl:
+        standards = replace(standards, values=without_spikes(standards.values))
     table = complete_table(standards.values.reshape(len(standards.values), -1))
     # A regression may only use the cells in which interferents can be looked for.
     shared = _marked(table.channels, shape)

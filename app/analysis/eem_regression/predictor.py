@@ -11,6 +11,7 @@ from app.errors import InvalidInput
 from app.schemas.base import Reason
 from app.solvers.bilinear.expected import Expected, Readout
 from app.solvers.bilinear.rbl import most_interferents, read_sample
+from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.second_order.readings import Readings
 from app.solvers.statistics.line import Line
 from app.solvers.types import Progress
@@ -42,7 +43,8 @@ class RblPredictor(Predictor):
         readouts = [each.readout for each in self.analytes]
         readings = Readings.blank(len(measured), len(readouts))
         for row in np.flatnonzero(measured):
-            found = read_sample(unknowns.values[row], self.expected, readouts, self.interferents)
+            (eem,) = without_spikes(unknowns.values[row, None])
+            found = read_sample(eem, self.expected, readouts, self.interferents)
             readings = readings.replaced(np.array([row]), found)
             progress((row + 1) / len(measured))
         everywhere = np.ones(len(measured), bool)

@@ -20,6 +20,7 @@ from app.schemas.specifications import CalibrationSpecification
 from app.solvers.multiway.objective import UNCONSTRAINED, Point
 from app.solvers.multiway.starts import room_in
 from app.solvers.multiway.trilinear import congruence
+from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.second_order.assignment import assign_components
 from app.solvers.second_order.influence import score_variances
 from app.solvers.second_order.reference import build_reference, usual_misfit
@@ -37,6 +38,7 @@ def fit(
     check_resolvable(standards.values, standards.samples)
     _check_count(standards.analytes, method)
     check_design(standards)
+    standards = replace(standards, values=without_spikes(standards.values))
     weights = sample_weights(standards.values)
     background = np.array([sample.role == "background" for sample in standards.samples])
     resolution = resolve(

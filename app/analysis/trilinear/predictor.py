@@ -10,6 +10,7 @@ from app.analysis.contract import Estimates, Finding, Predictor, Unknowns
 from app.analysis.trilinear.estimates import NO_OWN_COMPONENT, POOR_FIT, estimates_of, is_measured
 from app.analysis.trilinear.solvers import solve
 from app.schemas.multiway_methods import ParafacCalibration, TrilinearCalibration
+from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.second_order.batch import read_batch
 from app.solvers.second_order.ladder import Search
 from app.solvers.second_order.readings import Readings
@@ -36,7 +37,7 @@ class TrilinearPredictor(Predictor):
         readings = Readings.blank(len(measured), len(self.usable))
         alone = np.zeros(len(measured), bool)
         if rows.size:
-            values = unknowns.values if measured.all() else unknowns.values[rows]
+            values = without_spikes(unknowns.values if measured.all() else unknowns.values[rows])
             method, search, solver = self.method, Search(self.method.interferents), None
             if isinstance(method, ParafacCalibration):
                 search = Search(
