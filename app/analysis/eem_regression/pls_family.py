@@ -17,15 +17,16 @@ from app.errors import InvalidInput
 from app.schemas.methods import Npls, Upls
 from app.schemas.preprocessing import ConstructedEem
 from app.schemas.specifications import CalibrationSpecification
-from app.solvers.bilinear.expected import Readout, from_standards
+from app.solvers.bilinear.expected import Expected, Readout, from_standards
 from app.solvers.multiway.noise import noise_levels
 from app.solvers.preprocessing.spikes import without_spikes
-from app.solvers.regression.folds import deal_folds, independent_units
+from app.solvers.regression.folds import count_of, deal_folds, independent_units
 from app.solvers.regression.missing_cells import complete_table
 from app.solvers.statistics.line import fit_line
-from app.solvers.types import Indices, Mask, Progress
+from app.solvers.types import Array, Indices, Mask, Progress
 
 _MISFIT_FOLDS = 8
+_SPARE_STANDARDS = 3
 
 
 def fit(
@@ -48,16 +49,16 @@ def fit(
     shared = _marked(table.channels, shape)
     standards = replace(standards, values=np.where(shared, standards.values, np.nan))
     fits = pls.fit_analytes(standards, specification, progress, layout)
-    analytes = [_analyte(standards, each) for each in fits]
+    readouts = [_readout(standards, each) for each in fits]
     units = independent_units(table.values, [standards.samples[row].group for row in table.rows])
     expected = from_standards(
-        table, shape, deal_folds(units, _MISFIT_FOLDS), [each.readout for each in analytes]
+        table, shape, deal_folds(units, _MISFIT_FOLDS), readouts
     )
     predictor: Predictor
     if method.rbl:
         eems = standards.values[table.rows]
         analytes = [
-            replace(a, readout=a.readout.without_shrinkage(expected, eems)) for a in analytes
+            _for_rbl(standards, *each, expected, eems) for each in zip(fits, readouts, strict=True)
         ]
         predictor = RblPredictor(
             expected=expected, analytes=analytes, interferents=method.interferents
@@ -81,30 +82,49 @@ def _marked(cells: Indices, shape: tuple[int, ...]) -> Mask:
     return np.isin(np.arange(np.prod(shape)), cells).reshape(shape)
 
 
-def _analyte(standards: Standards, fit: AnalyteFit) -> RblAnalyte:
+def _readout(standards: Standards, fit: AnalyteFit) -> Readout:
     model, latent, shape = fit.model, fit.model.latent, standards.grid.shape
     on_channels = latent.response_loadings @ latent.rotations
     # A constructed EEM holds some cells more than once.
     coefficients = np.bincount(model.channels, on_channels, minlength=np.prod(shape))
+    eems, fitted = standards.values[fit.rows], model.errors.standard_scores @ latent.response_loadings
+    response = np.zeros(len(coefficients))
+    seen = ~np.isnan(eems).any(axis=0).ravel()
+    response[seen] = fitted @ eems.reshape(len(eems), -1)[:, seen] / (fitted @ fitted)
+    response[model.channels] = latent.response_loadings @ latent.loadings / np.mean(fitted**2)
+    return Readout(
+        coefficients=coefficients.reshape(shape),
+        offset=float(latent.response_mean - on_channels @ latent.centre),
+        response=response.reshape(shape),
+        reference_variance=0.0,
+    )
+
+
+def _for_rbl(
+    standards: Standards, fit: AnalyteFit, readout: Readout, expected: Expected, everyone: Array
+) -> RblAnalyte:
     known, held_out = np.array([(s.reference, s.cross_validated) for s in fit.standards]).T
-    eems, scores = standards.values[fit.rows], model.errors.standard_scores
+    eems, scores = standards.values[fit.rows], fit.model.errors.standard_scores
     leverage = (1 + np.vecdot(scores, scores)) / len(scores)
-    noise_variances = noise_levels(eems) ** 2 * (coefficients @ coefficients)
+    noise_variances = noise_levels(eems) ** 2 * np.sum(readout.coefficients**2)
+    readout = readout.without_shrinkage(expected, everyone)
+    if _leverage_will_do(standards, fit, len(expected.basis)):
+        # Cross-validation counts that shrinkage as error.
+        held_out = readout.left_out(expected, eems, known)
     line = fit_line(known, held_out, noise_variances / np.maximum(1 - leverage, 1 / len(scores)))
     # A regression is centred, so its zero is uncertain even where the line has no intercept.
     at_zero = noise_variances.mean() * (1 + known.mean() ** 2 / known.var()) / len(known)
     if not line.solver[0].any():
         line = replace(line, spectral_covariance=line.spectral_covariance + np.diag([at_zero, 0]))
-    fitted = scores @ latent.response_loadings
-    response = np.zeros(len(coefficients))
-    seen = ~np.isnan(eems).any(axis=0).ravel()
-    response[seen] = fitted @ eems.reshape(len(eems), -1)[:, seen] / (fitted @ fitted)
-    response[model.channels] = latent.response_loadings @ latent.loadings / np.mean(fitted**2)
-    readout = Readout(
-        coefficients=coefficients.reshape(shape),
-        offset=float(latent.response_mean - on_channels @ latent.centre),
-        response=response.reshape(shape),
-        reference_variance=float(line.constant_variance + line.relative_variance * known.var()),
-    )
-    reason = SKILL_REASONS.get(model.skill)
-    return RblAnalyte(readout, line, [(SKILL_VERDICTS[model.skill], reason)] if reason else [])
+    scatter = float(line.constant_variance + line.relative_variance * known.var())
+    skill = fit.model.skill
+    flaws = [(SKILL_VERDICTS[skill], SKILL_REASONS[skill])] if skill in SKILL_REASONS else []
+    return RblAnalyte(replace(readout, reference_variance=scatter), line, flaws)
+
+
+def _leverage_will_do(standards: Standards, fit: AnalyteFit, directions: int) -> bool:
+    """For a regression within the expected signal, on standards of which none repeats another."""
+    groups = [standards.samples[row].group for row in fit.rows]
+    preparations = count_of(independent_units(standards.references[fit.rows], groups))
+    is_within = fit.model.latent.components <= directions <= len(groups) - _SPARE_STANDARDS
+    return is_within and preparations == len(groups)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.solvers.bilinear.denoising import denoised, noise_ceiling
+from app.solvers.multiway.diagnostics import leverages
 from app.solvers.multiway.misfit import BLEMISH, misfit_of
 from app.solvers.multiway.noise import noise_levels
 from app.solvers.multiway.trilinear import Factors
@@ -83,6 +84,15 @@ class Readout:
             coefficients=self.coefficients + added.reshape(self.coefficients.shape),
             offset=float(self.offset + moved[0] - added @ centre),
         )
+
+    def left_out(self, expected: Expected, standards: Array, known: Array) -> Array:
+        """What it would read in each standard had the others set it, from their leverages."""
+        basis = expected.basis.reshape(len(expected.basis), -1)
+        centred = np.nan_to_num(standards - expected.centre).reshape(len(standards), -1)
+        design = np.column_stack([np.ones(len(known)), centred @ np.linalg.pinv(basis)])
+        signal = np.nan_to_num(expected.centre).ravel() + design[:, 1:] @ basis
+        errors = signal @ self.coefficients.ravel() + self.offset - known
+        return known + errors / np.maximum(1 - leverages(design), 1e-6)
 
 
 def from_profiles(factors: Factors, seen: Array, misfit: float, profile_noise: float) -> Expected:

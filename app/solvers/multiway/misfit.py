@@ -17,6 +17,7 @@ from app.solvers.types import Array, Mask
 
 _SIGNIFICANCE = 4.0
 _PROMINENT = 1.8  # pure noise passes this about once in 300 samples
+_COLOURED = 2.0
 NEEDED_RATIO = 4.0
 BLEMISH = 0.01  # of the size of the signal
 PLAIN = 0.04
@@ -109,8 +110,12 @@ def misfit_of(
     inherited = profile_noise * sum(blocks.shape[2:]) / 2
     blocks = _nearly_square(blocks)
     waves, strongest = blocks[0, 0].size, np.linalg.eigvalsh(blocks @ blocks.mT)[:, :, -1]
-    slow = (blocks[:, 0] ** 2).sum(axis=(1, 2))
-    expected = np.maximum(total - slow, 0) * waves / (size - waves)
+    slow, *faster = (blocks**2).sum(axis=(2, 3)).T
+    white, beside = np.maximum(total - slow, 0) * waves / (size - waves), np.max(faster, axis=0)
+    # Noise that an instrument has smoothed fills some faster waves too, with no leading pattern.
+    leading = strongest[:, 1:].max(axis=1)
+    is_coloured = (beside > _COLOURED * white) & (leading < beside / 2)
+    expected = np.where(is_coloured, beside, white)
     # Noise that sits in a part of the landscape has fewer independent waves.
     shares = squares / (total[:, None] + 1e-300)
     spread = np.clip((shares * shares).sum(axis=1) * size / 3, 1, waves)
@@ -124,7 +129,8 @@ def misfit_of(
         # Beside a rough way, another may be smooth by chance, and not for what was missed.
         pattern = np.array(_beyond_noise(residual, profile_noise))
         found = np.where(pattern[0] > np.maximum(total / 2, found[0]), pattern, found)
-    prominence = strongest[:, 0] / (np.maximum(strongest[:, 1:].mean(axis=1), inherited) + 1e-300)
+    usual = np.where(is_coloured, leading, strongest[:, 1:].mean(axis=1))
+    prominence = strongest[:, 0] / (np.maximum(usual, inherited) + 1e-300)
     return Misfit(signal, total, found[0], found[1], cells, prominence)
 
 

@@ -174,16 +174,17 @@ def _own_errors(
     slid = (power * residual_power).sum(axis=cells) / (
         power.sum(axis=cells) * residual_squares.sum(axis=cells) + 1e-300
     )
-    correlated = np.prod([_correlation_length(residual, axis) for axis in cells], axis=0)
-    colour = correlated + _ABSORBED * np.maximum(slid - _CHANCE_TEXTURE * correlated, 0)
+    alike = np.array([_neighbour_correlation(residual, axis) for axis in cells])
+    # A filter correlates noise like a bell, so further cells count as well as the neighbours.
+    near, far = np.prod([1 + 2 * alike, 1 + 2 * (alike + alike**4 + alike**9)], axis=1)
+    colour = far + _ABSORBED * np.maximum(slid - _CHANCE_TEXTURE * near, 0)
     return own, level, colour, noise_share
 
 
-def _correlation_length(residual: Array, axis: int) -> Array:
-    """In cells, from the correlation of neighbours."""
+def _neighbour_correlation(residual: Array, axis: int) -> Array:
     along = residual.swapaxes(axis, -1)
     neighbours = _over_cells(along[..., 1:] * along[..., :-1])
-    return 1 + 2 * np.maximum(neighbours / (_over_cells(along * along) + 1e-300), 0)
+    return np.maximum(neighbours / (_over_cells(along * along) + 1e-300), 0)
 
 
 def _white_share(net: Array, observed: Array, axis: int) -> Array:

@@ -77,15 +77,15 @@ def worth_weighing(
     if asked is not None:
         return Ladder([next(rung for rung in rungs if rung.interferents == asked)], usual)
     kept: list[Rung[Fit]] = []
-    last_useful = 0
+    # With few points left along a way any residual ends sharply, and shows nothing by that.
+    last_useful, few = 0, min(_FEW, max(room // 2 - 1, 1))
     for rung in rungs:
         below = kept[-1].misfit if kept else None
         kept.append(rung)
-        # With few points left along a way, any residual ends sharply.
-        if _FEW < rung.interferents < room / 2 and _ends_sharply(rung):
+        if few < rung.interferents < room // 2 and _ends_sharply(rung):
             return Ladder(kept, usual)
         # Plasma or river water has no whole number of components: its residual only dwindles.
-        expected = max(usual, _NATURAL_MISFIT) if rung.interferents > _FEW else usual
+        expected = max(usual, _NATURAL_MISFIT) if rung.interferents > few else usual
         if (
             below is None
             or needed(below, rung.misfit, expected).any()
@@ -96,7 +96,7 @@ def worth_weighing(
             break
         if rung.interferents == min(last_useful + _PATIENCE, MOST_INTERFERENTS):
             break
-    natural = kept[-1].interferents > _FEW or kept[-1].misfit.pooled().relative[0] > usual
+    natural = kept[-1].interferents > few or kept[-1].misfit.pooled().relative[0] > usual
     unseen = _NATURAL_MISFIT if natural else 0.0
     return Ladder(kept, max(usual, unseen), unseen)
 
