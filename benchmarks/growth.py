@@ -26,7 +26,8 @@ _OPTIONS = {
     "crop": {"emission_nm": [350, 500]},
     "saturation": {"level": 1000},
 }
-_NEED_MORE_THAN_SPECTRA = {"inner_filter", "raman_units"}
+_ABSORBANCE = {"wavelength_nm": [230, 600], "values": [0.04, 0.01]}
+_RAMAN_SCAN = {"wavelength_nm": [365, 397, 435], "values": [0, 0.03, 0]}
 
 
 def _nir(count: int, start: int = 0) -> dict:
@@ -50,6 +51,13 @@ def _eem(count: int, start: int = 0) -> dict:
     )
     values = rng.normal(np.einsum("kn,in,jn->kij", amounts, *profiles), 0.003)
     return eems(excitation, emission, values, amounts[:, :2], "ab")
+
+
+def _eem_to_correct(count: int, start: int = 0) -> dict:
+    spectra = _eem(count, start) | {"raman_scan": _RAMAN_SCAN}
+    for sample in spectra["samples"]:
+        sample["absorbance"] = _ABSORBANCE
+    return spectra
 
 
 def _series(count: int, start: int = 0) -> dict:
@@ -90,9 +98,7 @@ def run() -> Iterator[Row]:
 def _sweep(**variables: object) -> Iterator[_Pair]:
     with serving(**variables) as server:
         for entry in listed(server.client, "methods"):
-            if (name := entry["name"]) in _NEED_MORE_THAN_SPECTRA:
-                continue
-            chosen = {"name": name} | _OPTIONS.get(name, {})
+            chosen = {"name": entry["name"]} | _OPTIONS.get(entry["name"], {})
             for kind in sorted({"eem", "spectrum"} & set(entry["kinds"])):
                 yield from _of_entry(server, entry["use"], kind, chosen)
         for selection in ({"name": "sipls", "intervals": 12}, {"name": "cars"}):
@@ -108,6 +114,8 @@ def _sweep(**variables: object) -> Iterator[_Pair]:
 def _of_entry(server: Process, use: str, kind: str, chosen: dict) -> Iterator[_Pair]:
     is_series = chosen["name"] == "mcr_als" or use == "decomposition"
     make, usual = (_eem, 15) if kind == "eem" else (_series, 100) if is_series else (_nir, 60)
+    if chosen["name"] in ("inner_filter", "raman_units"):
+        make = _eem_to_correct
     name = f"{chosen['name']} on {kind}"
     if use == "decomposition":
         costs = [

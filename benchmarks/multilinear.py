@@ -8,7 +8,7 @@ from tensorly import tucker_to_tensor
 from tensorly.decomposition import parafac as tensorly_parafac
 from tensorly.decomposition import tucker as tensorly_tucker
 
-from app.solvers.multiway.objective import observe
+from app.solvers.multiway.observations import observe
 from app.solvers.multiway.parafac import parafac
 from app.solvers.multiway.tucker import tucker
 from benchmarks.harness import Row, speed_up, timed

@@ -75,5 +75,5 @@ def run() -> Iterator[Row]:
     tall: dict[str, Peer] = {"cross-validation": partial(built_in, algorithm=2)}
     yield from compare((144, 4200), 144, 60, wide, repeats=5)
     yield from compare((144, 4200), 10, 8, wide, repeats=20)
-    yield from compare((5000, 300), 5000, 1, tall, repeats=1)
-    yield from compare((5000, 300), 10, 1, tall, repeats=5)
+    yield from compare((5000, 300), 5000, 2, tall, repeats=1)
+    yield from compare((5000, 300), 10, 2, tall, repeats=5)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from app.solvers.reaction_simulation import DISTINCT_BANDS, PAPER_RATES, reaction
 from app.solvers.resolution.principal import principal_components
 from app.solvers.resolution.starts import starting_spectra

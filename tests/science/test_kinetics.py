@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from app.solvers.reaction_simulation import DISTINCT_BANDS, OVERLAPPING_BANDS, PAPER_RATES, reaction
 from tests.harness.calls import get, listed
 from tests.support import public_data

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.errors import InvalidInput
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from app.solvers.reaction_simulation import DISTINCT_BANDS, elution, reaction
 from tests.harness.calls import refused
 from tests.support import public_data

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import shift
 
-from app.solvers.multiway.trilinear import Factors, congruence
+from app.solvers.columns import congruence
+from app.solvers.multiway.trilinear import Factors
 from app.solvers.multiway.tucker import TuckerModel
 from app.solvers.simulation import gaussian
 from tests.support.assays import ridges

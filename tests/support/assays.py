@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from app.solvers.preprocessing.scatter import offsets
 from app.solvers.simulation import gaussian
 

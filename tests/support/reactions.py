@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from tests.support import in_process
 from tests.support.payloads import one_way, samples
 

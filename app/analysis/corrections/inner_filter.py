@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.analysis.contract import Finding
+from app.analysis.wording import quoted
 from app.errors import InvalidInput
 from app.schemas.preprocessing import InnerFilter
 from app.schemas.samples import SampleInfo
@@ -25,12 +26,12 @@ def check_absorbances(samples: Sequence[SampleInfo], grid: Grid) -> None:
             "The standards came corrected for their inner filter, and an array cannot be corrected "
             "from one `absorbance`. Correct these samples too, and set `inner_filter_corrected`.",
         )
-    lacking = [f"'{s.id}'" for s in samples if not s.absorbance and s.role != "solvent_blank"]
+    lacking = [s.id for s in samples if not s.absorbance and s.role != "solvent_blank"]
     if lacking:
         raise InvalidInput(
             "missing_absorbance",
             f"The inner-filter correction needs each sample's `absorbance`, and {len(lacking)} "
-            f"lack it: {', '.join(lacking[:10])}. Add it, or set `inner_filter_corrected` if the "
+            f"lack it: {quoted(lacking[:10])}. Add it, or set `inner_filter_corrected` if the "
             "instrument has done the correction.",
         )
     low, high = min(a.points[0] for a in grid.axes), max(a.points[-1] for a in grid.axes)

@@ -1,9 +1,11 @@
 """Keeping corrections out of a method's sight, and putting them back into its report."""
 
+from itertools import compress
 from typing import TypeVar
 
 from app.analysis.corrections.pipeline import Corrected
 from app.analysis.corrections.plan import Corrections
+from app.analysis.wording import quoted
 from app.schemas.base import Reason
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.decomposition_reports import DecompositionReport
@@ -25,9 +27,9 @@ def with_corrections(report: Report, corrected: Corrected) -> Report:
     used: Corrections = corrected.used
     samples = corrected.spectra.header.samples
     warnings = [
-        Reason(code=finding.code, message=f"{finding.message} Samples: {', '.join(named)}.")
+        Reason(code=finding.code, message=f"{finding.message} Samples: {named}.")
         for finding in corrected.findings
-        if (named := [f"'{s.id}'" for s, hit in zip(samples, finding.where, strict=True) if hit])
+        if (named := quoted(s.id for s in compress(samples, finding.where)))
     ]
     return report.model_copy(
         update={

@@ -20,7 +20,8 @@ from app.schemas.specifications import CalibrationSpecification
 from app.solvers.bilinear.expected import Readout, from_profiles
 from app.solvers.bilinear.landscapes import profiles_of, pure_landscapes
 from app.solvers.multiway.misfit import measure_misfit
-from app.solvers.multiway.objective import UNCONSTRAINED, Point, observe
+from app.solvers.multiway.objective import UNCONSTRAINED, Point
+from app.solvers.multiway.observations import observe
 from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.second_order.influence import score_variances
 from app.solvers.second_order.reference import usual_misfit

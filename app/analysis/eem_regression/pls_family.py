@@ -51,9 +51,7 @@ def fit(
     fits = pls.fit_analytes(standards, specification, progress, layout)
     readouts = [_readout(standards, each) for each in fits]
     units = independent_units(table.values, [standards.samples[row].group for row in table.rows])
-    expected = from_standards(
-        table, shape, deal_folds(units, _MISFIT_FOLDS), readouts
-    )
+    expected = from_standards(table, shape, deal_folds(units, _MISFIT_FOLDS), readouts)
     predictor: Predictor
     if method.rbl:
         eems = standards.values[table.rows]
@@ -87,7 +85,10 @@ def _readout(standards: Standards, fit: AnalyteFit) -> Readout:
     on_channels = latent.response_loadings @ latent.rotations
     # A constructed EEM holds some cells more than once.
     coefficients = np.bincount(model.channels, on_channels, minlength=np.prod(shape))
-    eems, fitted = standards.values[fit.rows], model.errors.standard_scores @ latent.response_loadings
+    eems, fitted = (
+        standards.values[fit.rows],
+        model.errors.standard_scores @ latent.response_loadings,
+    )
     response = np.zeros(len(coefficients))
     seen = ~np.isnan(eems).any(axis=0).ravel()
     response[seen] = fitted @ eems.reshape(len(eems), -1)[:, seen] / (fitted @ fitted)

@@ -12,7 +12,8 @@ import numpy as np
 
 from app.analysis.first_order.assessment import Assessed, Recipe, assess
 from app.analysis.first_order.candidates import Candidate, Steps, candidates, preprocessings
-from app.analysis.first_order.learning import MOST_SEARCHED, Examples, Learnt, inner_folds, learn
+from app.analysis.first_order.examples import Examples, inner_folds
+from app.analysis.first_order.learning import MOST_SEARCHED, Learnt, learn
 from app.analysis.first_order.preparation import examples_of, prepare
 from app.analysis.first_order.training_set import TrainingSet
 from app.analysis.preprocessing.chain import Prepared, learns

@@ -4,15 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from app.analysis.first_order.examples import (
+    Examples,
+    most_components,
+)
 from app.errors import InvalidInput
 from app.schemas import methods as options
 from app.solvers.regression.bagging import fit_bagging
 from app.solvers.regression.boosting import Boosted, fit_boosting
 from app.solvers.regression.cars import select_cars
 from app.solvers.regression.cross_validation import cross_validate
-from app.solvers.regression.folds import count_of, deal_folds
+from app.solvers.regression.folds import count_of
 from app.solvers.regression.intervals import select_intervals
-from app.solvers.regression.kernels import Constraint, unconstrained
 from app.solvers.regression.latent_model import fit_model
 from app.solvers.regression.linear_rule import LinearRule
 from app.solvers.regression.local import LocalModel, build_library
@@ -26,25 +29,8 @@ _SELECTION_FOLDS = 5
 _NEIGHBOURS = (50, 120, 300)
 _LOCAL_COMPONENTS = 20
 _LOCAL_TRIALS = 160
-_FEW = 150  # samples; up to here ten folds cost little, and five would waste too many
 
 Regressor = LinearRule | Boosted | LocalModel
-
-
-@dataclass(frozen=True)
-class Examples:
-    spectra: Array
-    references: Array
-    units: Indices
-    """Samples of one unit stay in one fold."""
-    constraint: Constraint = unconstrained
-
-    def part(self, rows: Array) -> "Examples":
-        units = np.unique(self.units[rows], return_inverse=True)[1]
-        return Examples(self.spectra[rows], self.references[rows], units, self.constraint)
-
-    def folds(self, count: int | None = None) -> Indices:
-        return inner_folds(self.units, self.references, count)
 
 
 @dataclass(frozen=True)
@@ -59,21 +45,6 @@ class Learnt:
         return self.regressor.predict(
             spectra if self.selected is None else spectra[:, self.selected]
         )
-
-
-def usual_fold_count(samples: int) -> int:
-    return 10 if samples <= _FEW else 5
-
-
-def inner_folds(units: Indices, references: Array, count: int | None = None) -> Indices:
-    """For choices made within a training set. One lone group is split, for want of another."""
-    units = np.unique(units, return_inverse=True)[1]
-    units = units if count_of(units) > 1 else np.arange(len(units))
-    return deal_folds(units, count or usual_fold_count(len(units)), order_by=references)
-
-
-def most_components(folds: Indices, channels: int) -> int:
-    return min(len(folds) - int(np.bincount(folds).max()) - 1, channels)
 
 
 def learn(

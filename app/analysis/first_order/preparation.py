@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.analysis.first_order.learning import Examples
+from app.analysis.first_order.examples import Examples
 from app.analysis.first_order.training_set import TrainingSet
 from app.analysis.preprocessing.chain import Chain, Prepared, fit_chain
 from app.errors import InvalidInput

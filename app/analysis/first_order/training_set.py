@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
 from app.analysis.contract import Standards
-from app.analysis.first_order.learning import Examples, most_components, usual_fold_count
+from app.analysis.first_order.design import (
+    check_table,
+    fold_units,
+    replicate_notes,
+)
+from app.analysis.first_order.examples import Examples, most_components, usual_fold_count
 from app.analysis.preprocessing.operations import Setting
 from app.errors import InvalidInput
 from app.schemas.specifications import Validation
 from app.solvers.bilinear.rank_one import nearest_rank_one
-from app.solvers.regression.folds import count_of, deal_folds, independent_units, join_ties
+from app.solvers.regression.folds import count_of, deal_folds, independent_units
 from app.solvers.regression.kennard_stone import kennard_stone
 from app.solvers.regression.kernels import Constraint, unconstrained
 from app.solvers.regression.missing_cells import CompleteTable, complete_table
@@ -20,9 +24,6 @@ from app.solvers.regression.subspace import evenly
 from app.solvers.types import Array, Indices, Mask
 
 _DEFAULT_FOLDS = 10
-_FEWEST_DEFAULT_FOLDS = 5
-_FEWEST_STANDARDS = 3
-_CONSTANT = 1e-12  # the spread of the references, as a share of their size
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def training_set(
     table = complete_table(spectra if len(known) == len(spectra) else spectra[known])
     rows = known[table.rows]
     references = standards.references[rows, column]
-    _check_table(analyte, table, references, len(known))
+    check_table(analyte, table, references, len(known))
     units = independent_units(table.values, [standards.samples[row].group for row in rows])
     left_out = [standards.samples[row].id for row in np.setdiff1d(known, rows)]
     constraint: Constraint = unconstrained
@@ -121,9 +122,9 @@ def training_set(
         kept = _spanning(examples, 1 - validation.test_fraction)
         examples, test, rows = examples.part(kept), examples.part(~kept), rows[kept]
         references, units = examples.references, examples.units
-        _check_table(analyte, table, references, len(references))
+        check_table(analyte, table, references, len(references))
     asked = validation.folds if validation else None
-    joined = _fold_units(analyte, units, references, asked)
+    joined = fold_units(analyte, units, references, asked)
     usual, fewer = (
         joined if asked == "loo" else deal_folds(joined, asked or count, order_by=references)
         for count in (_DEFAULT_FOLDS, usual_fold_count(len(references)))
@@ -144,32 +145,11 @@ def training_set(
         # A group is a sample's replicates or a batch of samples; the references tell which.
         independent=max(count_of(units), len(np.unique(references))),
         notes=_gap_notes(analyte, table, spectra.shape[1], left_out)
-        + _replicate_notes(analyte, references, usual),
+        + replicate_notes(analyte, references, usual),
         constraint=constraint,
         setting=Setting(axis[table.channels], standards.grid.signal),
         test=test,
     )
-
-
-def _check_table(analyte: str, table: CompleteTable, references: Array, known: int) -> None:
-    if known < _FEWEST_STANDARDS:
-        raise InvalidInput(
-            "too_few_standards",
-            f"'{analyte}' has a reference value in {known} of the samples, and a validated "
-            f"regression needs at least {_FEWEST_STANDARDS}. Add standards, or leave it out.",
-        )
-    if len(table.rows) < _FEWEST_STANDARDS or not len(table.channels):
-        raise InvalidInput(
-            "too_many_missing_cells",
-            f"Fewer than {_FEWEST_STANDARDS} standards of '{analyte}' have measured channels in "
-            "common. Send spectra with fewer missing values.",
-        )
-    if references.std() <= _CONSTANT * np.abs(references).max():
-        raise InvalidInput(
-            "constant_reference",
-            f"Every standard has the value {references[0]:g} for '{analyte}', so there is nothing "
-            "to regress on. Add standards at other values, or leave it out.",
-        )
 
 
 def _spanning(examples: Examples, share: float) -> Mask:
@@ -177,39 +157,6 @@ def _spanning(examples: Examples, share: float) -> Mask:
     firsts = np.unique(examples.units, return_index=True)[1]
     count = min(round(share * len(firsts)), len(firsts) - 1)
     return np.isin(examples.units, kennard_stone(examples.spectra[firsts], count))
-
-
-def _fold_units(
-    analyte: str, units: Indices, references: Array, asked: int | Literal["loo"] | None
-) -> Indices:
-    available = count_of(units)
-    if available < 2:
-        raise InvalidInput(
-            "too_few_groups",
-            f"The standards of '{analyte}' all share one group or one spectrum, so none can be "
-            "left out to validate on. Give independent standards groups of their own.",
-        )
-    if asked == "loo":
-        return units
-    if asked and asked > available:
-        raise InvalidInput(
-            "too_many_folds",
-            f"{asked} folds were asked for, and '{analyte}' has {available} standards when each "
-            f"group and each duplicate spectrum counts once. Ask for at most {available}.",
-        )
-    joined = join_ties(units, references)
-    return joined if count_of(joined) >= (asked or _FEWEST_DEFAULT_FOLDS) else units
-
-
-def _replicate_notes(analyte: str, references: Array, folds: Indices) -> list[str]:
-    levels = np.unique(references)
-    if any(len(np.unique(folds[references == level])) == 1 for level in levels):
-        return []
-    return [
-        f"Each of the {len(levels)} levels of '{analyte}' lies in several folds, so `rmsecv` is "
-        "the error at those levels, and may be larger between them. Give replicates of one "
-        "preparation a `group`."
-    ]
 
 
 def _gap_notes(analyte: str, table: CompleteTable, channels: int, left_out: list[str]) -> list[str]:

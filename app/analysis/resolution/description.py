@@ -12,8 +12,8 @@ from app.schemas.decomposition_reports import DecompositionReport
 from app.schemas.multiway_reports import AxisResiduals, SampleDiagnostics
 from app.schemas.series_methods import SeriesMethod
 from app.schemas.series_reports import SeriesDiagnostics, SeriesProfiles, Species, SpectrumMatch
-from app.solvers.least_squares import restricted_inverse
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
+from app.solvers.multiway.diagnostics import leverages
 from app.solvers.resolution.als import Bilinear
 from app.solvers.resolution.collapse import collapsed_components
 from app.solvers.types import Array
@@ -100,13 +100,13 @@ def _profiles(series: Series, solution: Bilinear, species: list[Species]) -> Ser
 
 def _by_sample(series: Series, solution: Bilinear, squares: Array) -> list[SampleDiagnostics]:
     amounts = solution.concentrations
-    leverages = (amounts @ restricted_inverse(amounts.T @ amounts, None) * amounts).sum(axis=1)
+    leverage = leverages(amounts)
     least = _OUTLIER_MISFIT**2 * np.vdot(series.values, series.values) / len(amounts)
     limit = max(_OUTLIER_RATIO * np.median(squares), least)
     return [
         SampleDiagnostics(
             sample_id=series.samples[row].id,
-            leverage=min(max(leverages[row], 0), 1),
+            leverage=leverage[row],
             residual_sum_of_squares=squares[row],
             outlier=bool(squares[row] > limit),
         )

@@ -13,9 +13,9 @@ from app.schemas.base import Reason
 from app.schemas.series_methods import MOST_COMPONENTS, McrAls, Start
 from app.solvers.resolution import ambiguity
 from app.solvers.resolution.als import Bilinear, mcr_als
-from app.solvers.resolution.ambiguity import Knowledge
 from app.solvers.resolution.collapse import collapsed_components
 from app.solvers.resolution.constraints import Constraints
+from app.solvers.resolution.frame import Knowledge
 from app.solvers.resolution.labels import interchangeable, is_unchanged, species_order
 from app.solvers.resolution.search import (
     best_of,

@@ -1,11 +1,13 @@
 """One analyte's calibration line: its fit, its validation, and the standards that spoil it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit
 
 from app.analysis.contract import Standards
+from app.analysis.trilinear.suspects import (
+    suspect_rows,
+)
 from app.analysis.wording import quoted, that_apply
 from app.errors import InvalidInput
 from app.schemas.base import Reason
@@ -18,10 +20,8 @@ from app.solvers.statistics.line import Line, fit_line
 from app.solvers.types import Array, Indices
 
 _DEFAULT_FOLDS = 10
+_ASSUMED, _ASSUMED_FREEDOM = 0.01, 10  # the relative scatter that one standard cannot show
 _USELESS = 0.5  # error over the spread of the references
-_FEWEST_TO_SUSPECT = 5
-_SUSPECT_CHANCE = 0.01
-_SUSPECT_SIZE = 0.03  # of the highest standard; a smaller slip is not worth a warning
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ def fit_analyte(
     known, scores = standards.references[rows, at], factors.scores[rows, component]
     variances = score_variances[rows]
     line = fit_line(known, scores, variances)
+    if not line.degrees_of_freedom:
+        line = replace(line, relative_variance=_ASSUMED**2, degrees_of_freedom=_ASSUMED_FREEDOM)
     intercept, slope = line.solver @ scores
     if not abs(slope) > 0:
         raise InvalidInput("no_signal", f"The standards of '{name}' show no signal from it.")
@@ -87,7 +89,7 @@ def fit_analyte(
             for k in range(len(rows))
         ],
         warnings=_warnings(
-            name, len(rows), usable, [ids[k] for k in _suspects(known, scores, variances)]
+            name, len(rows), usable, [ids[k] for k in suspect_rows(known, scores, variances)]
         ),
         usable=usable,
     )
@@ -133,27 +135,6 @@ def _held_out(known: Array, scores: Array, variances: Array, folds: Indices) -> 
     return predictions
 
 
-def _suspects(known: Array, scores: Array, variances: Array) -> list[int]:
-    """The standards furthest off a resistant line, while the others make them implausible."""
-    kept = np.ones(len(known), bool)
-    ratio = np.median(scores[known != 0] / known[known != 0])
-    candidates = np.argsort(-np.abs(scores - ratio * known))[: max(2, len(known) // 5)]
-    if len(known) < _FEWEST_TO_SUSPECT:
-        return []
-    kept[candidates[: len(known) - _FEWEST_TO_SUSPECT + 2]] = False
-    if not known[kept].any():
-        return []
-    line = fit_line(known[kept], scores[kept], variances[kept])
-    intercept, slope = line.solver @ scores[kept]
-    if not abs(slope) > 0:
-        return []
-    errors = np.abs((scores - intercept) / slope - known)
-    spread = np.sqrt(sum(line.variances(known)) + variances / slope**2)
-    limit = stdtrit(line.degrees_of_freedom + 2, 1 - _SUSPECT_CHANCE / len(known))
-    odd = ~kept & (errors > limit * spread) & (errors > _SUSPECT_SIZE * np.abs(known).max())
-    return np.flatnonzero(odd).tolist()
-
-
 def _warnings(name: str, count: int, usable: bool, suspects: list[str]) -> list[Reason]:
     listed = quoted(suspects)
     signs_of_trouble = {
@@ -161,8 +142,8 @@ def _warnings(name: str, count: int, usable: bool, suspects: list[str]) -> list[
         and f"No component rises with '{name}', so its results will be rejected. Check the "
         "references, or use a method of the PLS family.",
         "single_standard": count == 1
-        and f"'{name}' rests on one standard, so its intervals cannot include the error of "
-        "preparing a solution.",
+        and f"'{name}' rests on one standard, which cannot show the error of preparing and "
+        f"measuring a solution. The intervals assume {_ASSUMED:.0%}.",
         "suspect_standard": suspects
         and f"For '{name}', these standards are far off the line of the others and may be "
         f"mislabelled: {listed}. They were used, and widen the intervals.",

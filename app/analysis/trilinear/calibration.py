@@ -17,9 +17,9 @@ from app.errors import InvalidInput
 from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.multiway_methods import TrilinearCalibration
 from app.schemas.specifications import CalibrationSpecification
+from app.solvers.columns import congruence
 from app.solvers.multiway.objective import UNCONSTRAINED, Point
 from app.solvers.multiway.starts import room_in
-from app.solvers.multiway.trilinear import congruence
 from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.second_order.assignment import assign_components
 from app.solvers.second_order.influence import score_variances

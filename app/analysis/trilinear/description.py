@@ -17,11 +17,12 @@ from app.schemas.multiway_reports import (
 )
 from app.schemas.samples import SampleInfo
 from app.schemas.spectra_set import Grid
+from app.solvers.columns import lengths
 from app.solvers.multiway import diagnostics as signs
-from app.solvers.multiway.objective import Observations
+from app.solvers.multiway.observations import Observations
 from app.solvers.multiway.parafac import parafac
 from app.solvers.multiway.selection import Trial
-from app.solvers.multiway.trilinear import Factors, lengths
+from app.solvers.multiway.trilinear import Factors
 from app.solvers.regression.folds import count_of, deal_folds, independent_units
 from app.solvers.types import Array
 

@@ -53,6 +53,7 @@ def estimates_of(readings: Readings, line: Line, measured: Mask, flaws: list[Fin
             "selectivity": readings.selectivity,
             "profile_match": readings.profile_match,
             "noise": readings.noise,
+            "band_shift": readings.band_shift,
             "misfit": readings.misfit,
             "disagreement": np.sqrt(readings.disagreement),
         },

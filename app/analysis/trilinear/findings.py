@@ -26,7 +26,8 @@ def judge(readings: Readings, budget: Budget) -> list[Finding]:
             "not_identifiable",
             "rejected",
             "An interferent has nearly the analyte's own profile along all axes but one, so the "
-            "two cannot be told apart.",
+            "two cannot be told apart. It may be the analyte itself, with its band moved by the "
+            "matrix or by a drift since the calibration.",
             (readings.noise_share > _MOST_NOISE_SHARE)
             | (readings.selectivity < _LEAST_SELECTIVITY),
         ),

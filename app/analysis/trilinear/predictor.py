@@ -12,7 +12,7 @@ from app.analysis.trilinear.solvers import solve
 from app.schemas.multiway_methods import ParafacCalibration, TrilinearCalibration
 from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.second_order.batch import read_batch
-from app.solvers.second_order.ladder import Search
+from app.solvers.second_order.joint_fits import Search
 from app.solvers.second_order.readings import Readings
 from app.solvers.second_order.reference import Reference
 from app.solvers.types import Mask, Progress

@@ -11,7 +11,7 @@ from app.schemas.samples import SampleInfo
 from app.schemas.spectra_set import Grid
 from app.solvers.multiway.compression import unfolding
 from app.solvers.multiway.misfit import Misfit
-from app.solvers.multiway.objective import Model, Observations, residual_blocks
+from app.solvers.multiway.observations import Model, Observations, residual_blocks
 from app.solvers.types import Array
 
 _OUTLIER_RATIO = 4.0

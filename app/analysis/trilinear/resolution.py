@@ -11,7 +11,7 @@ from app.analysis.trilinear.solvers import keywords, solve
 from app.errors import InvalidInput
 from app.schemas import multiway_methods as options
 from app.schemas.spectra_set import Grid
-from app.solvers.multiway.objective import Observations, observe
+from app.solvers.multiway.observations import Observations, observe
 from app.solvers.multiway.parafac import fit_observations
 from app.solvers.multiway.selection import Trial, choose_components, most_components, try_count
 from app.solvers.multiway.trilinear import TrilinearFit

@@ -7,7 +7,7 @@ import numpy as np
 from app.analysis.trilinear.checks import check_names
 from app.schemas.multiway_methods import Parafac, Trilinear
 from app.schemas.spectra_set import Grid
-from app.solvers.multiway.objective import Observations
+from app.solvers.multiway.observations import Observations
 from app.solvers.multiway.parafac import fit_observations
 from app.solvers.multiway.shapes import Shape, curvature_penalty
 from app.solvers.multiway.smoothing import best_weight

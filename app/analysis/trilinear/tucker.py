@@ -15,7 +15,7 @@ from app.schemas.specifications import DecompositionSpecification
 from app.schemas.spectra_set import SAMPLES_WAY, SpectraSet
 from app.solvers.multiway.diagnostics import leverages
 from app.solvers.multiway.misfit import measure_misfit
-from app.solvers.multiway.objective import Observations, observe
+from app.solvers.multiway.observations import Observations, observe
 from app.solvers.multiway.trilinear import Factors
 from app.solvers.multiway.tucker import TuckerModel, tucker
 from app.solvers.multiway.tucker_sizes import MOST_CORE, Sizes, attainable, choose_sizes

@@ -9,6 +9,7 @@ from app.analysis.corrections.pipeline import correct
 from app.analysis.eem_regression.predictor import RblPredictor
 from app.analysis.eem_regression.screened import ScreenedPredictor
 from app.analysis.first_order.analyte_model import AnalyteModel
+from app.analysis.first_order.examples import most_components
 from app.analysis.first_order.findings import diagnostics
 from app.analysis.first_order.learning import MOST_SEARCHED
 from app.analysis.first_order.pls import PlsPredictor
@@ -52,10 +53,10 @@ def errors_by_components(model: Model, analyte: str, spectra: SpectraSet) -> Arr
     values, references = values[rows], references[rows]
     units = independent_units(values, [samples[row].group for row in rows])
     folds = deal_folds(units, _FOLDS, order_by=references)
-    room = min(len(rows) - np.bincount(folds).max() - 1, values.shape[1])
+    room = most_components(folds, values.shape[1])
     if (most := min(max(MOST_SEARCHED, regression.latent.components), room)) < 1:
         return np.empty(0)
-    found = cross_validate(values, references, folds, components=int(most))
+    found = cross_validate(values, references, folds, components=most)
     return root_mean_squares(found.predictions - references[:, None])
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from app.solvers.bilinear.rank_one import rank_one_profiles
+from app.solvers.columns import outer_rows, unit_columns, upright
 from app.solvers.least_squares import solve_rows
-from app.solvers.multiway.trilinear import outer_rows, unit_columns, upright
 from app.solvers.types import Array
 
 _LEAST_INDEPENDENCE = 1e-8  # an eigenvalue of the amounts' cosines

@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.solvers.bilinear.landscapes import profiles_of, pure_landscapes
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from app.solvers.types import Array, Indices
 
 _PURE = 0.98  # the congruence of an EEM with its own rank-one approximation

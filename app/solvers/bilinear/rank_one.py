@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.solvers.columns import lengths
 from app.solvers.types import Array, Mask
 
 _TOLERANCE = 1e-9
@@ -15,7 +16,7 @@ def rank_one_profiles(matrices: Array, seen: Mask) -> tuple[Array, Array]:
     length, and the second, which carry the size. Only seen cells are fitted."""
     if seen.shape[0] > seen.shape[1]:
         second, first = rank_one_profiles(matrices.swapaxes(1, 2), seen.T)
-        sizes = _lengths(first)
+        sizes = lengths(first.T)[:, None]
         return first / sizes, second * sizes
     weights = np.where(seen, 1.0, _HIDDEN_WEIGHT)
 
@@ -26,7 +27,7 @@ def rank_one_profiles(matrices: Array, seen: Mask) -> tuple[Array, Array]:
     for _ in range(0 if seen.all() else _MOST_SWEEPS):
         second, before = second_of(first), first
         first = (matrices @ second[:, :, None])[:, :, 0] / (second**2 @ weights.T + 1e-300)
-        first /= _lengths(first)
+        first /= lengths(first.T)[:, None]
         if np.vecdot(first - before, first - before).max() < _TOLERANCE:
             break
     return first, second_of(first)
@@ -43,7 +44,3 @@ def nearest_rank_one(rows: Array, *, channels: Array, shape: tuple[int, ...]) ->
     matrices[:, channels] = rows
     first, second = rank_one_profiles(matrices.reshape(-1, *shape), seen)
     return (first[:, :, None] * second[:, None]).reshape(len(rows), -1)[:, channels]
-
-
-def _lengths(rows: Array) -> Array:
-    return np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300

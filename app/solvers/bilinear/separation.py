@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.columns import outer_rows
 from app.solvers.multiway.gauss_newton import EXACT
-from app.solvers.multiway.trilinear import outer_rows
 from app.solvers.types import Array
 
 _TOLERANCE = 1e-5

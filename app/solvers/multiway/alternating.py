@@ -12,12 +12,13 @@ from itertools import islice
 import numpy as np
 from scipy.linalg.lapack import dsyevd
 
+from app.solvers.columns import unit_columns
 from app.solvers.multiway.compression import unfolding
 from app.solvers.multiway.gauss_newton import EXACT
 from app.solvers.multiway.imputation import best_on_observed, completed
-from app.solvers.multiway.objective import observe
+from app.solvers.multiway.observations import observe
 from app.solvers.multiway.starts import compressed, raw_starts
-from app.solvers.multiway.trilinear import Factors, Profiles, TrilinearFit, patterns, unit_columns
+from app.solvers.multiway.trilinear import Factors, Profiles, TrilinearFit, patterns
 from app.solvers.types import EPSILON, Array, Progress, no_progress, part_of
 
 Update = Callable[[Array, Array, Array, float], Array]

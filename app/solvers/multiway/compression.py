@@ -66,7 +66,9 @@ def _orthonormal(matrix: Array) -> Array:
     return dorgqr(reflectors, scales)[0]
 
 
-def pseudo_samples(values: Array, count: int, power_steps: int = POWER_STEPS) -> tuple[Array, Array]:
+def pseudo_samples(
+    values: Array, count: int, power_steps: int = POWER_STEPS
+) -> tuple[Array, Array]:
     """At most `count` combinations of the samples that hold most of their signal, and the
     orthonormal (samples, count) matrix that mixes them back into the samples."""
     mixing, mixed = _leading(values.reshape(len(values), -1), count, power_steps)

@@ -6,16 +6,10 @@ from itertools import combinations
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from app.solvers.multiway.objective import UNCONSTRAINED, Observations, Point, observe
-from app.solvers.multiway.trilinear import (
-    Factors,
-    Profiles,
-    congruence,
-    lengths,
-    outer_rows,
-    patterns,
-    standardised,
-)
+from app.solvers.columns import congruence, lengths, outer_rows
+from app.solvers.multiway.objective import UNCONSTRAINED, Point
+from app.solvers.multiway.observations import Observations, observe
+from app.solvers.multiway.trilinear import Factors, Profiles, patterns, standardised
 from app.solvers.types import Array, Indices
 
 DEGENERATE = -0.85

@@ -1,7 +1,8 @@
 """Direct trilinear decomposition. With one standard and one sample it is GRAM."""
 
 from app.solvers.multiway.imputation import best_on_observed, completed
-from app.solvers.multiway.objective import UNCONSTRAINED, Point, observe
+from app.solvers.multiway.objective import UNCONSTRAINED, Point
+from app.solvers.multiway.observations import observe
 from app.solvers.multiway.starts import compressed, raw_starts
 from app.solvers.multiway.trilinear import TrilinearFit
 from app.solvers.types import Array, Progress, no_progress

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.linalg.lapack import dggev
 
+from app.solvers.columns import unit_columns
 from app.solvers.least_squares import solve_rows
 from app.solvers.multiway.compression import pseudo_samples, unfolding
-from app.solvers.multiway.trilinear import Profiles, patterns, rank_one, unit_columns
+from app.solvers.multiway.trilinear import Profiles, patterns, rank_one
 from app.solvers.types import Array
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.solvers.multiway.objective import observe, residual_sum_of_squares
+from app.solvers.multiway.observations import observe, residual_sum_of_squares
 from app.solvers.multiway.parafac import parafac
 from app.solvers.multiway.trilinear import Factors, TrilinearFit, largest_first
 from app.solvers.types import Array

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from scipy.fft import idct
 
 from app.solvers.multiway.gauss_newton import EXACT
 from app.solvers.multiway.noise import usual_waves
-from app.solvers.multiway.objective import Model, Observations, residual_blocks
+from app.solvers.multiway.observations import Model, Observations, residual_blocks
 from app.solvers.types import Array, Mask
 
 _SIGNIFICANCE = 4.0
@@ -169,5 +170,4 @@ def _beyond_noise(residual: Array, profile_noise: float) -> tuple[Array, Array]:
 @lru_cache(maxsize=16)
 def _waves(size: int, count: int) -> Array:
     """The first rows of the orthonormal cosine transform."""
-    waves = np.cos(np.pi * np.arange(count)[:, None] * (np.arange(size) + 0.5) / size)
-    return waves / np.linalg.norm(waves, axis=1, keepdims=True)
+    return idct(np.eye(count, size), norm="ortho")

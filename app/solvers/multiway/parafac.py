@@ -11,18 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from app.solvers.columns import upright
 from app.solvers.multiway.diagnostics import DEGENERATE, degeneracy, matching
 from app.solvers.multiway.gauss_newton import Descent, descend, negligible
-from app.solvers.multiway.objective import (
-    Constraints,
-    Observations,
-    Point,
-    observe,
-    reported_squares,
-)
+from app.solvers.multiway.objective import Constraints, Point
+from app.solvers.multiway.observations import Observations, observe, reported_squares
 from app.solvers.multiway.shapes import Shape
 from app.solvers.multiway.starts import compressed, fit_core, raw_starts
-from app.solvers.multiway.trilinear import Factors, Profiles, TrilinearFit, largest_first, upright
+from app.solvers.multiway.trilinear import Factors, Profiles, TrilinearFit, largest_first
 from app.solvers.types import Array, Progress, no_progress, part_of
 
 _SAME_PROFILES = 0.99

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.columns import congruence
 from app.solvers.multiway.diagnostics import DEGENERATE, degeneracy
 from app.solvers.multiway.misfit import BLEMISH, NEEDED_RATIO, Misfit, is_needed, measure_misfit
-from app.solvers.multiway.objective import Observations
+from app.solvers.multiway.observations import Observations
 from app.solvers.multiway.starts import room_in
-from app.solvers.multiway.trilinear import Profiles, TrilinearFit, congruence
+from app.solvers.multiway.trilinear import Profiles, TrilinearFit
 from app.solvers.types import Array
 
 _PATIENCE = 2

@@ -8,7 +8,8 @@ from app.solvers.multiway.compression import POWER_STEPS, Compressed, compress, 
 from app.solvers.multiway.eigenproblem import direct_profiles
 from app.solvers.multiway.gauss_newton import descend
 from app.solvers.multiway.missing import interpolated_along_best_way
-from app.solvers.multiway.objective import UNCONSTRAINED, Model, Observations, Point, observe
+from app.solvers.multiway.objective import UNCONSTRAINED, Point
+from app.solvers.multiway.observations import Model, Observations, observe
 from app.solvers.multiway.trilinear import Profiles
 from app.solvers.types import Array
 
@@ -17,7 +18,9 @@ _CORE_TOLERANCE = 1e-3
 _CORE_ITERATIONS = 40
 
 
-def compressed(data: Observations, components: int, guide: Model | None = None, power_steps: int = POWER_STEPS) -> Compressed:
+def compressed(
+    data: Observations, components: int, guide: Model | None = None, power_steps: int = POWER_STEPS
+) -> Compressed:
     """A core that suits up to so many components.
 
     Missing cells are filled, for starts only: from a `guide` fitted to these samples, or else by

@@ -7,6 +7,7 @@ from functools import reduce
 
 import numpy as np
 
+from app.solvers.columns import lengths, outer_rows, upright
 from app.solvers.types import Array
 
 Profiles = Sequence[Array]
@@ -98,25 +99,6 @@ def rank_one(landscape: Array) -> Profiles:
     return [*profiles, rest.T]
 
 
-def outer_rows(matrix: Array) -> Array:
-    """Each row's outer product with itself, flattened: (rows, n) gives (rows, n * n)."""
-    return (matrix[:, :, None] * matrix[:, None, :]).reshape(len(matrix), -1)
-
-
-def lengths(matrix: Array) -> Array:
-    """The length of each column, kept above zero so that it can divide."""
-    return np.sqrt(np.vecdot(matrix.T, matrix.T)) + 1e-300
-
-
-def unit_columns(matrix: Array) -> Array:
-    return matrix / lengths(matrix)
-
-
-def upright(profiles: Array) -> Array:
-    """+1 or -1 for each column: the sign that puts most of its square above zero."""
-    return np.where(np.vecdot(profiles.T, np.abs(profiles.T)) < 0, -1.0, 1.0)
-
-
 def standardised(factors: Factors) -> Factors:
     """The same model with upright profiles of unit length; the scores take size and sign."""
     sizes = [lengths(each) * upright(each) for each in factors.profiles]
@@ -129,8 +111,3 @@ def standardised(factors: Factors) -> Factors:
 def largest_first(factors: Factors) -> Factors:
     factors = standardised(factors)
     return factors.take(np.argsort(-lengths(factors.scores), kind="stable"))
-
-
-def congruence(left: Array, right: Array) -> Array:
-    """Tucker's congruence, the cosine, of every column of `left` with every one of `right`."""
-    return unit_columns(left).T @ unit_columns(right)

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from app.solvers.columns import outer_rows, upright
 from app.solvers.least_squares import restricted, solve_rows
 from app.solvers.multiway.compression import exact_leading_vectors, unfolding
 from app.solvers.multiway.gauss_newton import EXACT
-from app.solvers.multiway.objective import Observations, reported_squares
+from app.solvers.multiway.observations import Observations, reported_squares
 from app.solvers.multiway.starts import compressed, without_holes
-from app.solvers.multiway.trilinear import Profiles, outer_rows, upright
+from app.solvers.multiway.trilinear import Profiles
 from app.solvers.types import Array, Progress, no_progress
 
 _MEMORY = 6  # earlier steps that an extrapolation draws on
@@ -142,7 +143,7 @@ class _State:
                 profiles[way] = solve_rows(grams, unfolding(summed, way + 1) @ design.T)
         if data.complete:
             core = multiplied(summed, [each.T for each in profiles])
-            if np.vdot(core, core) - np.vdot(model.core, model.core) <= enough:
+            if np.sum(core**2) - np.sum(model.core**2) <= enough:
                 return self
         return _State(problem, list(map(_nearest_basis, profiles, model.profiles)), filling)
 

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise, starmap
 
 from app.solvers.multiway.gauss_newton import EXACT
-from app.solvers.multiway.objective import Observations
+from app.solvers.multiway.observations import Observations
 from app.solvers.multiway.tucker import TuckerFit, tucker
 from app.solvers.types import Progress, no_progress
 

@@ -1,27 +1,22 @@
-"""Finding the scatter bands that a set of EEMs really has, and how wide they are.
-
-Along each emission scan a Gaussian on a cubic baseline is fitted about the line, at several
-widths. It counts as scatter when it keeps its sign along the line, and is higher than noise or
-the curvature of a fluorescence band could make it.
-"""
+"""Finding the scatter bands that a set of EEMs really has, and how wide they are."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from app.solvers.least_squares import restricted_inverse
 from app.solvers.multiway.noise import noise_levels, roughness
+from app.solvers.preprocessing.ridges import (
+    Ridge,
+    fit_ridge,
+)
 from app.solvers.preprocessing.scatter import LINES, offsets, scatter_mask, widest
 from app.solvers.types import Array
 
 _WIDTHS_NM = 1.2 * 1.55 ** np.arange(6)  # standard deviations
-_SHIFTS_NM = np.linspace(-7, 7, 15)  # a monochromator's error, or another solvent's Raman
-_NARROWEST_FLUORESCENCE_NM = 10.0
 _NEGLIGIBLE = 0.001
 _MOST_SCANS = 16
 _FEWEST_SCANS = 4
-_CLEAR = 2.5  # a height, in multiples of its doubt
 _FLANK_NM = 6.0
 _WIDEST_LONE_RAMAN_NM = 4.5
 _LEAST_RAYLEIGH_NM = 10.0
@@ -35,14 +30,6 @@ class _Band:
     width: float = _WIDEST_LONE_RAMAN_NM
     sign: float = 0
     """Negative where a blank took away too much; zero if unknown."""
-
-
-@dataclass(frozen=True)
-class _Ridge:
-    width: float
-    shift: float
-    height: float
-    evidence: float
 
 
 def find_scatter(
@@ -97,10 +84,8 @@ def _band(line: str, landscape: Array, distance: Array, rayleigh: _Band | None) 
     like = rayleigh or _Band(0, 0, _WIDEST_LONE_RAMAN_NM if "raman" in line else math.inf)
     step = float(np.median(np.diff(distance[0])))
 
-    def best_of(widths: Array) -> _Ridge:
-        ridges = [
-            _fit_ridge(landscape, distance, scans, width, step, like.sign) for width in widths
-        ]
+    def best_of(widths: Array) -> Ridge:
+        ridges = [fit_ridge(landscape, distance, scans, width, step, like.sign) for width in widths]
         return max(ridges, key=lambda each: each.evidence)
 
     ridge = best_of(np.unique(np.maximum(np.minimum(_WIDTHS_NM, like.width), 0.3 * step)))
@@ -129,57 +114,3 @@ def _zeroed_band(scans: Array, distance: Array) -> _Band | None:
         return None
     high = float(math.ceil(inside.max()))
     return _Band(max(float(math.floor(inside.min())), -max(high, _UNSEEN_RAYLEIGH_NM)), high)
-
-
-def _fit_ridge(
-    landscape: Array, distance: Array, scans: Array, width: float, step: float, expected_sign: float
-) -> _Ridge:
-    """The best ridge of this width; its evidence is zero unless the scans agree on one."""
-    reach = max(3 * width + 4, 4.5 * step)
-    window = np.abs(distance[scans]) <= reach
-    columns = window.argmax(axis=1)[:, None] + np.arange(window.sum(axis=1).max())
-    cells = scans[:, None], np.minimum(columns, landscape.shape[1] - 1)
-    x, signal = distance[cells][:, None], landscape[cells][:, None]
-    used = (np.abs(x) <= reach) & ~np.isnan(signal) & (columns < landscape.shape[1])[:, None]
-    signal = np.where(used, signal, 0.0)
-    baseline = (x / reach) ** np.arange(4)[:, None] * used
-    solver = restricted_inverse(baseline @ baseline.transpose(0, 2, 1), None) @ baseline
-
-    def off_baseline(curves: Array) -> Array:
-        return curves - curves @ baseline.transpose(0, 2, 1) @ solver
-
-    squared = -0.5 * (x - _SHIFTS_NM[:, None]) ** 2
-    peaks = np.exp(squared / width**2) * used  # (scans, shifts, points)
-    filters, curved = off_baseline(peaks), off_baseline(signal)
-    norms = (filters * filters).sum(axis=2) + 1e-9
-    heights = (filters * signal).sum(axis=2) / norms
-    freedom = used.sum(axis=2) - 5
-    misfit = np.maximum((curved * curved).sum(axis=2) - heights**2 * norms, 0)
-    # The height that the narrowest fluorescence band of the local size could mimic.
-    mimic = (filters * np.exp(squared / _NARROWEST_FLUORESCENCE_NM**2)).sum(axis=2) / norms
-    level = np.maximum(
-        (np.abs(signal - heights[:, :, None] * peaks) * np.sqrt(np.sqrt(peaks))).max(axis=2),
-        _level_beside(landscape, distance, scans, width)[:, None],
-    )
-    doubt = np.sqrt(misfit / np.maximum(freedom, 1) / norms + (0.3 * mimic * level) ** 2)
-    t = np.where((freedom > 1) & (norms > 1e-2), heights / (doubt + 1e-200), 0)
-
-    sign = expected_sign or np.sign(np.clip(t, -_CLEAR, _CLEAR).sum(axis=0))
-    agreed = ((t * sign > _CLEAR).sum(axis=0) >= max(3, len(scans) / 4)) & (
-        (t * sign > 0).mean(axis=0) >= 0.7
-    )
-    evidence = agreed * np.log1p(np.clip(t * sign, 0, 1e6) ** 2).sum(axis=0)
-    best = int(evidence.argmax())
-    if abs(_SHIFTS_NM[best]) == _SHIFTS_NM[-1]:
-        evidence *= 0  # the flank of something further off
-    clear = heights[:, best] * ((t * sign)[:, best] > _CLEAR)
-    return _Ridge(width, _SHIFTS_NM[best], clear[np.abs(clear).argmax()], evidence[best])
-
-
-def _level_beside(landscape: Array, distance: Array, scans: Array, width: float) -> Array:
-    """The signal at the emission of each scan's line, in the scans that the ridge has just left."""
-    columns = np.abs(distance[scans]).argmin(axis=1)
-    away = np.abs(distance[:, columns])
-    gap = np.where(away > 3 * width, away, np.inf)
-    beside = np.isfinite(gap) & (gap <= 1.5 * gap.min(axis=0))
-    return np.fmax.reduce(np.abs(landscape[:, columns]), axis=0, initial=0, where=beside)

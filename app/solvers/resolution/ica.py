@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
+from app.solvers.columns import outer_rows, upright
 from app.solvers.resolution.als import Bilinear
-from app.solvers.resolution.principal import Principal, upright
+from app.solvers.resolution.principal import Principal
 from app.solvers.types import Array
 
 _FLAT = 1e-12  # a flat baseline has no variance to whiten by
@@ -71,7 +72,7 @@ def _whitened(loadings: Array) -> tuple[Array, Array]:
 
 def _cumulant_matrices(white: Array) -> Array:
     count, size = white.shape
-    products = (white[:, :, None] * white[:, None, :]).reshape(count, -1)
+    products = outer_rows(white)
     moments = (products.T @ products / count).reshape((size,) * 4)
     gaussian = np.multiply.outer(np.eye(size), np.eye(size))
     cumulants = moments - gaussian - gaussian.transpose(0, 2, 1, 3) - gaussian.transpose(0, 2, 3, 1)

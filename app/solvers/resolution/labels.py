@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from app.solvers.resolution.als import Bilinear
 from app.solvers.resolution.constraints import Constraints
 from app.solvers.types import Array, Indices, Mask

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.solvers.columns import upright
 from app.solvers.types import Array
 
 ROUNDING = 3e-7  # of the largest singular value; a Gram matrix resolves nothing smaller
@@ -55,8 +56,3 @@ def principal_components(values: Array) -> Principal:
     singular_values = np.sqrt(np.maximum(squares[::-1], 0))
     singular_values[singular_values < ROUNDING * singular_values[0]] = 0
     return Principal(singular_values, values @ loadings, loadings)
-
-
-def upright(columns: Array) -> Array:
-    """The sign that turns each column's large values upwards."""
-    return np.where((columns**3).sum(axis=0) < 0, -1.0, 1.0)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from app.solvers.columns import congruence
 from app.solvers.least_squares import nonnegative_rows
-from app.solvers.multiway.trilinear import congruence
 from app.solvers.resolution.als import Bilinear, mcr_als
 from app.solvers.resolution.constraints import Constraints
 from app.solvers.resolution.labels import is_unchanged, species_order

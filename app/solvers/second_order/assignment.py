@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from app.solvers.multiway.trilinear import congruence
+from app.solvers.columns import congruence
 from app.solvers.types import Array, Indices
 
 _PERFECT = 1e-4

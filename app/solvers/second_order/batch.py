@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from app.solvers.multiway.diagnostics import matching
-from app.solvers.multiway.objective import observe
+from app.solvers.multiway.observations import observe
 from app.solvers.multiway.trilinear import TrilinearFit
 from app.solvers.second_order.binning import binned
 from app.solvers.second_order.consensus import consensus, dissent_of
-from app.solvers.second_order.ladder import Search, climb
+from app.solvers.second_order.joint_fits import Search, climb
 from app.solvers.second_order.readings import Readings, concentrations, profile_match, read
 from app.solvers.second_order.reference import Reference
 from app.solvers.second_order.shifted import allowing_for_shifts

@@ -10,22 +10,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import rfftn
 
 from app.solvers.least_squares import restricted_inverse
 from app.solvers.multiway.complete_equations import CompleteEquations
 from app.solvers.multiway.normal_equations import NormalEquations
-from app.solvers.multiway.objective import UNCONSTRAINED, Point, residual_blocks, way_grams
+from app.solvers.multiway.objective import UNCONSTRAINED, Point, way_grams
+from app.solvers.multiway.observations import residual_blocks
 from app.solvers.multiway.trilinear import patterns
 from app.solvers.second_order.separability import chance_share
+from app.solvers.second_order.texture import (
+    own_errors,
+)
 from app.solvers.types import Array
 
 _DAMPINGS = (1e-11, 1e-8, 1e-5)
 _WEAK_SELECTIVITY = 0.2
-# A fit absorbs more of a smooth error than it leaves in the residual. In measured mixtures the
-# scores' errors are about twice what the residual's texture alone implies.
-_ABSORBED = 4.0
-_CHANCE_TEXTURE = 2.0
 _FEWEST_WAVES = 4  # along a way, for its noise to be told from its signal
 
 
@@ -78,7 +77,7 @@ def score_errors(point: Point, components: Array, *, start: int, baselines: Arra
         changes = [-np.tensordot(contrast[at], way, axes=1) * scores for way in responses]
         changes[0] += point.profiles[0] * on_patterns[:, :, None]
         net = _changed_landscapes(point, changes)
-        parts.append(_own_errors(net, residual[:, None], observed[:, None], free_profiles, smooth))
+        parts.append(own_errors(net, residual[:, None], observed[:, None], free_profiles, smooth))
     own, level, colour, noise_share = (np.concatenate(each) for each in zip(*parts, strict=True))
     if own_count:
         by_chance = chance_share(point, components, own_count, np.maximum(total, 1) ** -0.5)
@@ -90,7 +89,7 @@ def lone_errors(net: Array, residual: Array, observed: Array, profiles: float) -
     """For one sample whose residual has paid for so many pairs of profiles, from the net signals
     of unit patterns, (components, first, second)."""
     one = net[None], residual[None, None], observed[None, None]
-    own, *rest = _own_errors(*one, profiles, [size >= 2 * _FEWEST_WAVES for size in net.shape[1:]])
+    own, *rest = own_errors(*one, profiles, [size >= 2 * _FEWEST_WAVES for size in net.shape[1:]])
     return _score_errors(own, own, *rest)
 
 
@@ -116,7 +115,7 @@ def score_variances(point: Point, components: Array) -> Array:
         net = (inverse[rows][:, components] @ point.patterns).reshape(
             len(residual), -1, *residual.shape[1:]
         )
-        own, level, colour, _ = _own_errors(
+        own, level, colour, _ = own_errors(
             net, residual[:, None], observed[:, None], count / len(inverse), smooth=()
         )
         parts.append(own * level * colour)
@@ -125,7 +124,9 @@ def score_variances(point: Point, components: Array) -> Array:
 
 def profile_steps(point: Point, rights: Sequence[Array]) -> list[Array]:
     """How the profiles follow some pulls, (pulls, points, n) in each way. NaN if singular."""
-    equations = CompleteEquations(point) if point.data.complete else NormalEquations(point, UNCONSTRAINED)
+    equations = (
+        CompleteEquations(point) if point.data.complete else NormalEquations(point, UNCONSTRAINED)
+    )
     for damping in _DAMPINGS:
         if (steps := equations.solve(damping, rights)) is not None:
             return steps
@@ -152,47 +153,3 @@ def _changed_landscapes(point: Point, changes: Sequence[Array]) -> Array:
         view = np.moveaxis(total, 2 + way, 2)
         view += (change @ patterns(*others)).reshape(view.shape)
     return total
-
-
-def _own_errors(
-    net: Array, residual: Array, observed: Array, profiles: float, smooth: Sequence[bool]
-) -> tuple[Array, ...]:
-    """The net signal's squared length; the noise variance where it lies; how many times more
-    the residual would move the score than white noise of that size; its own share of noise, as
-    the `smooth` ways show it."""
-    cells = tuple(range(2, net.ndim))
-    shares = [_white_share(net, observed, way) for way, is_so in enumerate(smooth, 2) if is_so]
-    noise_share = np.max([np.zeros(net.shape[:2]), *shares], axis=0)
-    net = net * observed
-    squares, residual_squares = net * net, residual * residual
-    own = squares.sum(axis=cells) + 1e-300
-    seen = observed.sum(axis=cells)
-    fitted = np.minimum(profiles * sum(net.shape[2:]), seen / 2)
-    level = (squares * residual_squares).sum(axis=cells) / own * seen / np.maximum(seen - fitted, 1)
-    # Sliding the residual under the net signal shows what an error of its texture does.
-    power, residual_power = (np.abs(rfftn(each, axes=cells)) ** 2 for each in (net, residual))
-    slid = (power * residual_power).sum(axis=cells) / (
-        power.sum(axis=cells) * residual_squares.sum(axis=cells) + 1e-300
-    )
-    alike = np.array([_neighbour_correlation(residual, axis) for axis in cells])
-    # A filter correlates noise like a bell, so further cells count as well as the neighbours.
-    near, far = np.prod([1 + 2 * alike, 1 + 2 * (alike + alike**4 + alike**9)], axis=1)
-    colour = far + _ABSORBED * np.maximum(slid - _CHANCE_TEXTURE * near, 0)
-    return own, level, colour, noise_share
-
-
-def _neighbour_correlation(residual: Array, axis: int) -> Array:
-    along = residual.swapaxes(axis, -1)
-    neighbours = _over_cells(along[..., 1:] * along[..., :-1])
-    return np.maximum(neighbours / (_over_cells(along * along) + 1e-300), 0)
-
-
-def _white_share(net: Array, observed: Array, axis: int) -> Array:
-    """The share of the squares that is white along an axis, from fourth differences."""
-    rough = np.diff(np.where(observed, net, np.nan), 4, axis=axis)
-    white = _over_cells(np.fmax(rough * rough, 0)) / 70
-    return np.minimum(white / (_over_cells(net * net * observed) + 1e-300), 1)
-
-
-def _over_cells(landscapes: Array) -> Array:
-    return landscapes.sum(axis=tuple(range(2, landscapes.ndim)))

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from app.solvers.columns import congruence
 from app.solvers.multiway.gauss_newton import Descent
-from app.solvers.multiway.trilinear import Profiles, columns, congruence, patterns
+from app.solvers.multiway.trilinear import Profiles, columns, patterns
 from app.solvers.second_order.influence import ScoreErrors, score_errors
 from app.solvers.second_order.ladder import Fit, Ladder, Rung
 from app.solvers.second_order.reference import Reference

@@ -48,7 +48,9 @@ def allowing_for_shifts(
             doubt * chdtri(warps.count, _CHANCE),
             plain.loss - best.loss - spare * (top.interferents - rung.interferents),
         )
-        rival = _Rival(warps, np.zeros(warps.count), warps.response(plain, reference.profiles), doubt)
+        rival = _Rival(
+            warps, np.zeros(warps.count), warps.response(plain, reference.profiles), doubt
+        )
         if not rival.foreseen_gain() > _NEARLY * to_gain:
             continue
         rival = rival.settled()

@@ -63,7 +63,9 @@ class Warps:
             for way in range(len(profiles))
         ]
         steps = profile_steps(point, rights)
-        followed = sum(np.tensordot(*pair, axes=((1, 2),) * 2) for pair in zip(rights, steps, strict=True))
+        followed = sum(
+            np.tensordot(*pair, axes=((1, 2),) * 2) for pair in zip(rights, steps, strict=True)
+        )
         residual = point.data.unfolded[self._rows] - scores @ point.patterns
         pull, curvature = -np.vecdot(loads @ residual, left), (loads @ loads.T) * (left @ left.T)
         return Response(point, loads, directions, steps, pull, curvature - followed)

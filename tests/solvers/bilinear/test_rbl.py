@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from app.solvers.bilinear.expected import Expected, Readout
 from app.solvers.bilinear.landscapes import pure_landscapes
 from app.solvers.bilinear.rbl import read_sample
-from app.solvers.multiway.trilinear import patterns, unit_columns
+from app.solvers.columns import unit_columns
+from app.solvers.multiway.trilinear import patterns
 from app.solvers.simulation import gaussian
 
 FIRST = unit_columns(gaussian(np.arange(16.0)[:, None], np.array([5, 9, 7.5]), 2.5))

@@ -7,7 +7,8 @@ from app.solvers.multiway.complete_equations import CompleteEquations
 from app.solvers.multiway.diagnostics import core_consistency
 from app.solvers.multiway.misfit import measure_misfit
 from app.solvers.multiway.normal_equations import NormalEquations
-from app.solvers.multiway.objective import UNCONSTRAINED, Point, observe
+from app.solvers.multiway.objective import UNCONSTRAINED, Point
+from app.solvers.multiway.observations import observe
 from app.solvers.multiway.parafac import parafac
 from tests.support.arrays import LAYOUTS, array_assay, planted, planted_tucker, worst_match
 

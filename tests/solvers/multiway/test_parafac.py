@@ -6,10 +6,11 @@ from tensorly import cp_to_tensor
 from tensorly.decomposition import non_negative_parafac_hals
 from tensorly.decomposition import parafac as tensorly_parafac
 
+from app.solvers.columns import unit_columns
 from app.solvers.multiway.diagnostics import core_consistency, degeneracy, leverages
-from app.solvers.multiway.objective import observe
+from app.solvers.multiway.observations import observe
 from app.solvers.multiway.parafac import parafac
-from app.solvers.multiway.trilinear import Factors, unit_columns
+from app.solvers.multiway.trilinear import Factors
 from app.solvers.simulation import swanrf_paper
 from tests.support import public_data
 from tests.support.arrays import planted

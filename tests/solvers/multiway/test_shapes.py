@@ -6,9 +6,10 @@ from scipy.optimize import minimize, nnls
 from tensorly import cp_to_tensor
 from tensorly.decomposition import constrained_parafac
 
+from app.solvers.columns import unit_columns
 from app.solvers.multiway.parafac import parafac
 from app.solvers.multiway.shapes import Shape, banded_product, curvature_penalty
-from app.solvers.multiway.trilinear import Factors, unit_columns
+from app.solvers.multiway.trilinear import Factors
 from app.solvers.multiway.unimodal import nearest_unimodal
 from app.solvers.simulation import gaussian
 from tests.support.arrays import has_one_peak, worst_match

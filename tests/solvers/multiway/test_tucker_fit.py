@@ -6,7 +6,7 @@ from tensorly import tucker_to_tensor
 from tensorly.decomposition import tucker as tensorly_tucker
 
 from app.solvers.multiway.compression import unfolding
-from app.solvers.multiway.objective import observe
+from app.solvers.multiway.observations import observe
 from app.solvers.multiway.tucker import tucker
 from app.solvers.multiway.tucker_sizes import attainable, choose_sizes
 from tests.support.arrays import planted_tucker

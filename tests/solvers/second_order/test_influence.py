@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from app.solvers.columns import unit_columns
 from app.solvers.multiway.gauss_newton import descend
-from app.solvers.multiway.objective import Constraints, Point, observe
-from app.solvers.multiway.trilinear import unit_columns
+from app.solvers.multiway.objective import Constraints, Point
+from app.solvers.multiway.observations import observe
 from app.solvers.second_order.influence import score_errors
 from tests.support.assays import random_assay
 
