@@ -1,12 +1,13 @@
 """The accuracy and honesty of second-order calibration, through HTTP with default options."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from benchmarks.harness import Row
 from benchmarks.service import serving
-from tests.support import public_data, trials
+from tests.support import public_data, trials, upsets
 
 _SEEDS = range(5000, 5200)
 _PEAKS_NM = [
@@ -18,6 +19,7 @@ def run() -> Iterator[Row]:
     with serving() as server:
         yield from _paper(server.client)
         yield from _simulated(server.client)
+        yield from _upset(server.client)
         if public_data.FOLDER.exists():
             yield from _amino(server.client)
             yield from _dorrit(server.client)
@@ -46,6 +48,18 @@ def _simulated(client: object) -> Iterator[Row]:
     yield Row(
         "Blanks called detected", f"{alarms:.1%}", "<= 5 %", alarms <= 0.05, f"of {found['blanks']}"
     )
+
+
+def _upset(client: object) -> Iterator[Row]:
+    for upset, together in product(upsets.UPSETS, (True, False)):
+        verdicts, errors, widths = upsets.upset_outcomes(
+            client, upset, _SEEDS[:24], together=together
+        )
+        kept, wrong = verdicts != "rejected", (verdicts == "ok") & (errors > 2 * widths)
+        covered, sent = np.mean((errors <= widths)[kept]), "in fours" if together else "alone"
+        details = f"{1 - kept.mean():.0%} rejected; {covered:.0%} of the rest covered"
+        workload = f"Ok, and two half-widths off: {upset}, {sent}"
+        yield Row(workload, f"{wrong.mean():.1%}", details=details)
 
 
 def _amino(client: object) -> Iterator[Row]:

@@ -54,7 +54,7 @@ def read_batch(
         readings = readings.replaced(everyone[~odd], fit(everyone[~odd]))
     doubtful = odd | ~readings.converged.all(axis=1) | _crowded(readings)
     # A shift that the batch shows can hide in a lone sample, which would then seem more precise.
-    doubtful &= ~readings.band_shift.any(axis=1)
+    doubtful &= np.isnan(readings.band_shift).all(axis=1)
     alone = []
     for done, row in enumerate(everyone[doubtful]):
         progress(0.5 + 0.5 * done / doubtful.sum())

@@ -14,12 +14,7 @@ from app.solvers.multiway.observations import Observations, residual_blocks
 from app.solvers.multiway.parafac import feasible_point
 from app.solvers.multiway.starts import quick_profiles, room_in
 from app.solvers.multiway.trilinear import Profiles, columns, rank_one
-from app.solvers.second_order.ladder import (
-    Ladder,
-    Rung,
-    needed,
-    worth_weighing,
-)
+from app.solvers.second_order.ladder import Ladder, Rung, needed, worth_weighing
 from app.solvers.second_order.reference import Reference
 
 _FIRST_ITERATIONS = 15

@@ -38,7 +38,7 @@ class Readings:
     """The smooth part of the residual, as a fraction of the signal."""
     profile_match: Array
     band_shift: Array
-    """The relative change of the expected bands, where a rival fit found one."""
+    """The relative change of the expected bands, if a rival fit found one; otherwise NaN."""
     interferents: Array
     converged: Array
 
@@ -161,7 +161,7 @@ def with_errors(
             noise[:, None],
             np.maximum(rung.misfit.relative, ladder.usual)[:, None],
             solution.profile_match,
-            0.0,
+            np.nan,
             float(rung.interferents),
             solution.converged,
         )

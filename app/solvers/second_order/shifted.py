@@ -67,7 +67,7 @@ def allowing_for_shifts(
                 readings,
                 value=readings.value + halfway,
                 disagreement=readings.disagreement + np.where(counts, variance, 0) + halfway**2,
-                band_shift=counts * size,
+                band_shift=np.where(counts, size, np.nan),
             )
     return readings
 

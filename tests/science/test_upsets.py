@@ -1,0 +1,79 @@
+"""Second-order results stay honest when the spectra are not quite what the model expects."""
+
+import numpy as np
+import pytest
+
+from tests.support.assays import random_assay
+from tests.support.payloads import calibrate, codes, column, eems, predict
+from tests.support.regression_trials import WITH_RBL, trial
+from tests.support.trials import matrix_trial
+from tests.support.upsets import moved, upset_outcomes
+
+
+@pytest.mark.parametrize(
+    ("upset", "seeds"),
+    [
+        ("emission moved by 1 nm", [5000, 5001, 5004]),
+        ("both axes moved by 2 nm", [5004, 5008]),
+        ("emission bands 5 % wider", [5002, 5009]),
+    ],
+)
+def test_bands_that_moved_in_a_batch_give_no_confident_wrong_result(client, upset, seeds):
+    verdicts, errors, widths = upset_outcomes(client, upset, seeds)
+    assert not ((verdicts == "ok") & (errors > 2 * widths)).any()
+
+
+@pytest.mark.parametrize("shift_nm", [0, 1])
+def test_a_shift_is_reported_only_where_there_is_one(client, shift_nm):
+    assay = random_assay(3, analytes=1, interferents=1, scatter=False)
+    grid, amounts = (assay.excitation_nm, assay.emission_nm), assay.standards(6)
+    standards, unknowns = moved(emission_nm=shift_nm)(assay, amounts, assay.unknowns(4))
+    calibration = calibrate(client, eems(*grid, standards, amounts[:, 0], "a"))
+    diagnostics = predict(client, calibration, eems(*grid, unknowns))["results"][0]["diagnostics"]
+    slope = np.gradient(assay.emission[:, 0], assay.emission_nm)
+    change = shift_nm * np.linalg.norm(slope) / np.linalg.norm(assay.emission[:, 0])
+    assert diagnostics.get("band_shift", 0) == pytest.approx(change, rel=0.2)
+
+
+@pytest.mark.parametrize("method", [{"name": "auto"}, WITH_RBL["upls"], WITH_RBL["blls"]])
+def test_spikes_in_standards_and_unknowns_do_no_harm(client, method):
+    verdicts, errors, widths = upset_outcomes(
+        client, "two spikes in every EEM", [5008], method=method
+    )
+    assert (verdicts == "ok").all()
+    assert (errors < 2 * widths).all()
+    assert widths.max() < 0.05
+
+
+def test_smoothed_noise_is_not_taken_for_misfit(client):
+    _, errors, widths = upset_outcomes(client, "smoothed noise", range(5000, 5004))
+    assert np.mean(errors <= widths) >= 0.85
+    assert np.median(widths) < 5 * np.sqrt(np.mean(errors**2))
+
+
+def test_few_excitations_do_not_pass_a_natural_matrix_as_three_interferents(client):
+    _, kept, held = matrix_trial(client, (300, 430), backgrounds=0)
+    assert kept.any()
+    assert held[kept].all()
+
+
+def test_unfolded_pls_is_not_charged_with_the_shrinkage_that_rbl_removes(client):
+    assay = random_assay(7001, analytes=3, interferents=1, scatter=False, shot_noise=False)
+    amounts = np.vstack([assay.rng.uniform(size=(7, 4)) * [1, 1, 1, 0], assay.unknowns(3)])
+    problem = (assay.excitation_nm, assay.emission_nm), assay.measure(amounts), amounts[:, :3]
+    upls, blls = (
+        column(
+            trial(client, *problem, np.arange(10) < 7, method=WITH_RBL[name])[1], "standard_error"
+        )
+        for name in ("upls", "blls")
+    )
+    assert np.median(upls / blls) < 1.3
+
+
+def test_one_standard_allows_for_the_scatter_that_it_cannot_show(client):
+    assay = random_assay(2, analytes=1, interferents=0, scatter=False, shot_noise=False)
+    grid = assay.excitation_nm, assay.emission_nm
+    calibration = calibrate(client, eems(*grid, assay.measure(np.ones((1, 1))), [1.0], "a"))
+    (result,) = predict(client, calibration, eems(*grid, assay.measure([[0.8 * 1.015]])))["results"]
+    assert "single_standard" in codes(calibration["warnings"])
+    assert result["interval"][0] < 0.8 < result["interval"][1] < 0.84
