@@ -27,11 +27,12 @@ def without_spikes(values: Array) -> Array:
 def _spikes(landscape: Array) -> Mask:
     """A narrow band or a noisy region shows in the neighbouring scans too, and a spike does not."""
     rough, lost = np.abs(np.diff(landscape, _SPAN - 1)), np.zeros(landscape.shape, bool)
-    if not (seen := rough[~np.isnan(rough)]).size or seen.max() <= (
-        least := _ABOVE_USUAL * np.median(seen)
-    ):
+    seen = rough[~np.isnan(rough)]
+    if not seen.size or seen.max() <= (least := _ABOVE_USUAL * np.median(seen)):
         return lost
-    least = max(least, _LEAST_HEIGHT * np.nanquantile(np.abs(landscape), 0.98))
+    if not (signal := np.nanquantile(np.abs(landscape), 0.98)):
+        return lost  # those few cells are all that the sample has
+    least = max(least, _LEAST_HEIGHT * signal)
     padding = [(0, 0)] * (rough.ndim - 2) + [(1, 1), (4, 4)]
     about = sliding_window_view(np.pad(rough, padding, constant_values=np.nan), (3, 9), (-2, -1))
     high = np.nonzero(rough > least)

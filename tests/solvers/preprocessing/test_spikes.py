@@ -27,8 +27,9 @@ def test_narrow_peaks_are_kept(layout):
     assert without_spikes(values) is values
 
 
-def test_sparse_counts_and_empty_samples_are_kept():
+def test_sparse_counts_empty_samples_and_lone_cells_are_kept():
     assay = random_assay(0, scatter=False)
     values = assay.rng.poisson(200 * assay.clean(assay.unknowns(3))).astype(float)
-    values[0] = np.nan
+    values[0], values[1] = np.nan, 0
+    values[1, 5, 20] = 1
     assert without_spikes(values) is values
