@@ -14,7 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from app.analysis.decomposition import decompose
 from app.schemas.specifications import DecompositionSpecification
-from app.schemas.spectra import EemSpectra, to_set
+from app.schemas.spectra import EemSpectra
+from app.schemas.stacking import to_set
 from benchmarks.harness import Row
 from benchmarks.service import DATABASES, Wire, installation, serving
 from tests.harness.calls import PLS, fitted, get, post, standards, unknowns

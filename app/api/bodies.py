@@ -18,7 +18,8 @@ from app.schemas.keys import KeyRequest
 from app.schemas.parts import part
 from app.schemas.quality import QcChange
 from app.schemas.runs import RunOptions
-from app.schemas.spectra import Spectra, to_set
+from app.schemas.spectra import Spectra
+from app.schemas.stacking import to_set
 from app.services.datasets import NewDataset, Source, source_of
 
 Parsed = TypeVar("Parsed", bound=Schema)

@@ -25,8 +25,9 @@ from app.schemas.resources import (
     DatasetPreview,
     StoredFile,
 )
-from app.schemas.spectra import describe, to_set
+from app.schemas.spectra import describe
 from app.schemas.spectra_set import SpectraHeader, SpectraSet
+from app.schemas.stacking import to_set
 from app.schemas.uploads import FileReading, ReadingHints
 from app.services.access import Caller
 from app.services.idempotency import Call

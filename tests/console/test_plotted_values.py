@@ -20,7 +20,8 @@ from app.schemas.specifications import (
     DecompositionSpecification,
     PredictionSpecification,
 )
-from app.schemas.spectra import Spectra, to_set
+from app.schemas.spectra import Spectra
+from app.schemas.stacking import to_set
 from app.solvers.simulation import swanrf_paper
 from app.solvers.statistics.joint_region import joint_region
 from app.solvers.types import no_progress

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from app.readers.export import spectra_as_csv
-from app.schemas.spectra import Spectra, to_set
+from app.schemas.spectra import Spectra
 from app.schemas.spreadsheet import as_text_cell, from_text_cell
+from app.schemas.stacking import to_set
 from tests.readers.reading import read
 
 SCAN = {"wavelength_nm": [300, 400.5], "values": [0.1, 0.2]}

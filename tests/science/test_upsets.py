@@ -77,3 +77,25 @@ def test_one_standard_allows_for_the_scatter_that_it_cannot_show(client):
     (result,) = predict(client, calibration, eems(*grid, assay.measure([[0.8 * 1.015]])))["results"]
     assert "single_standard" in codes(calibration["warnings"])
     assert result["interval"][0] < 0.8 < result["interval"][1] < 0.84
+
+
+@pytest.mark.parametrize(
+    ("levels", "method"),
+    [
+        ([1.0], {"name": "auto"}),
+        ([0.3, 0.6, 1], {"name": "auto"}),
+        ([0.3, 0.6, 1], WITH_RBL["upls"]),
+    ],
+)
+def test_scans_of_one_solution_do_not_pass_for_independent_standards(client, levels, method):
+    assay, covered = random_assay(3, analytes=1, interferents=1, scatter=False), []
+    grid = assay.excitation_nm, assay.emission_nm
+    signal = np.outer(assay.excitation[:, 0], assay.emission[:, 0])
+    for rng in map(np.random.default_rng, range(10)):
+        prepared = np.repeat(rng.normal(levels, 0.01 * np.array(levels)), 4)
+        amounts = np.append(prepared, rng.normal(0.7, 0.007, 4))
+        values = rng.normal(amounts[:, None, None] * signal, 0.001 * signal.max())
+        standards = eems(*grid, values[:-4], np.repeat(levels, 4), "a")
+        run = predict(client, calibrate(client, standards, method=method), eems(*grid, values[-4:]))
+        covered += [low <= 0.7 <= high for low, high in (r["interval"] for r in run["results"])]
+    assert np.mean(covered) >= 0.85

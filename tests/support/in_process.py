@@ -12,8 +12,9 @@ from app.analysis.validation.run import validate
 from app.jobs.model_bytes import decode_model, encode_model
 from app.schemas import specifications
 from app.schemas.calibration_reports import CalibrationReport
-from app.schemas.spectra import Spectra, to_set
+from app.schemas.spectra import Spectra
 from app.schemas.spectra_set import SpectraSet
+from app.schemas.stacking import to_set
 from app.schemas.transfers import TransferSpecification
 from app.solvers.types import no_progress
 

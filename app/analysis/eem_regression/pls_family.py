@@ -22,7 +22,7 @@ from app.solvers.multiway.noise import noise_levels
 from app.solvers.preprocessing.spikes import without_spikes
 from app.solvers.regression.folds import count_of, deal_folds, independent_units
 from app.solvers.regression.missing_cells import complete_table
-from app.solvers.statistics.line import fit_line
+from app.solvers.statistics.line import fit_line, with_assumed_scatter
 from app.solvers.types import Array, Indices, Mask, Progress
 
 _MISFIT_FOLDS = 8
@@ -118,6 +118,8 @@ def _for_rbl(
     if not line.solver[0].any():
         line = replace(line, spectral_covariance=line.spectral_covariance + np.diag([at_zero, 0]))
     scatter = float(line.constant_variance + line.relative_variance * known.var())
+    if len(np.unique(standards.references[fit.rows], axis=0)) <= fit.model.latent.components + 1:
+        line = with_assumed_scatter(line)  # the model can fit each solution's own error
     skill = fit.model.skill
     flaws = [(SKILL_VERDICTS[skill], SKILL_REASONS[skill])] if skill in SKILL_REASONS else []
     return RblAnalyte(replace(readout, reference_variance=scatter), line, flaws)

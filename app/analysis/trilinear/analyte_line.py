@@ -1,13 +1,11 @@
 """One analyte's calibration line: its fit, its validation, and the standards that spoil it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from app.analysis.contract import Standards
-from app.analysis.trilinear.suspects import (
-    suspect_rows,
-)
+from app.analysis.trilinear.suspects import suspect_rows
 from app.analysis.wording import quoted, that_apply
 from app.errors import InvalidInput
 from app.schemas.base import Reason
@@ -16,11 +14,10 @@ from app.schemas.specifications import Validation
 from app.solvers.multiway.trilinear import Factors
 from app.solvers.regression.folds import count_of, deal_folds, independent_units
 from app.solvers.statistics.agreement import root_mean_square
-from app.solvers.statistics.line import Line, fit_line
+from app.solvers.statistics.line import ASSUMED_SCATTER, Line, fit_line, with_assumed_scatter
 from app.solvers.types import Array, Indices
 
 _DEFAULT_FOLDS = 10
-_ASSUMED, _ASSUMED_FREEDOM = 0.01, 10  # the relative scatter that one standard cannot show
 _USELESS = 0.5  # error over the spread of the references
 
 
@@ -48,8 +45,8 @@ def fit_analyte(
     known, scores = standards.references[rows, at], factors.scores[rows, component]
     variances = score_variances[rows]
     line = fit_line(known, scores, variances)
-    if not line.degrees_of_freedom:
-        line = replace(line, relative_variance=_ASSUMED**2, degrees_of_freedom=_ASSUMED_FREEDOM)
+    if (levels := np.count_nonzero(np.unique(known))) == 1:
+        line = with_assumed_scatter(line)
     intercept, slope = line.solver @ scores
     if not abs(slope) > 0:
         raise InvalidInput("no_signal", f"The standards of '{name}' show no signal from it.")
@@ -89,7 +86,7 @@ def fit_analyte(
             for k in range(len(rows))
         ],
         warnings=_warnings(
-            name, len(rows), usable, [ids[k] for k in suspect_rows(known, scores, variances)]
+            name, int(levels), usable, [ids[k] for k in suspect_rows(known, scores, variances)]
         ),
         usable=usable,
     )
@@ -135,15 +132,15 @@ def _held_out(known: Array, scores: Array, variances: Array, folds: Indices) -> 
     return predictions
 
 
-def _warnings(name: str, count: int, usable: bool, suspects: list[str]) -> list[Reason]:
+def _warnings(name: str, levels: int, usable: bool, suspects: list[str]) -> list[Reason]:
     listed = quoted(suspects)
     signs_of_trouble = {
         "no_own_component": not usable
         and f"No component rises with '{name}', so its results will be rejected. Check the "
         "references, or use a method of the PLS family.",
-        "single_standard": count == 1
-        and f"'{name}' rests on one standard, which cannot show the error of preparing and "
-        f"measuring a solution. The intervals assume {_ASSUMED:.0%}.",
+        "single_standard": levels == 1
+        and f"'{name}' rests on one concentration, which cannot show the error of preparing a "
+        f"solution. The intervals assume {ASSUMED_SCATTER:.0%}.",
         "suspect_standard": suspects
         and f"For '{name}', these standards are far off the line of the others and may be "
         f"mislabelled: {listed}. They were used, and widen the intervals.",

@@ -4,7 +4,7 @@ Each score has a known spectral variance. Scatter beyond it is put down to prepa
 a solution, and is either proportional to the concentration or constant.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -12,6 +12,7 @@ from scipy.special import chdtri, stdtrit
 
 from app.solvers.types import Array
 
+ASSUMED_SCATTER, _ASSUMED_FREEDOM = 0.01, 10  # relative; careful volumetric work
 _FEWEST_FOR_INTERCEPT = 4
 _INTERCEPT_CONFIDENCE = 0.995
 _EXCESS_CHANCE = 0.2  # scatter that spectral noise gives this often is left at that
@@ -44,7 +45,32 @@ class Line:
 
 def fit_line(concentrations: Array, scores: Array, score_variances: Array) -> Line:
     """Through the origin, unless the standards clearly show an intercept. Some concentration
-    must differ from zero."""
+    must differ from zero.
+
+    Standards of one concentration may be scans of one solution, and share its error. So the
+    line through each level's mean is taken where it shows more scatter.
+    """
+    line = _best(concentrations, scores, score_variances)
+    levels, counts = np.unique(concentrations, return_counts=True)
+    if counts.max() > 1 and np.count_nonzero(levels) > 1:
+        means = (levels[:, None] == concentrations) / counts[:, None]
+        of_means = _best(levels, means @ scores, means**2 @ score_variances)
+        if of_means.variances(levels)[1].sum() > line.variances(levels)[1].sum():
+            return replace(of_means, solver=of_means.solver @ means)
+    return line
+
+
+def with_assumed_scatter(line: Line) -> Line:
+    """For standards that cannot show the error of preparing a solution, which they share."""
+    shared = np.diag([0, ASSUMED_SCATTER**2])
+    line = replace(line, excess_covariance=line.excess_covariance + shared)
+    if line.relative_variance > ASSUMED_SCATTER**2:
+        return line
+    freedom = line.degrees_of_freedom if line.constant_variance else _ASSUMED_FREEDOM
+    return replace(line, relative_variance=ASSUMED_SCATTER**2, degrees_of_freedom=freedom)
+
+
+def _best(concentrations: Array, scores: Array, score_variances: Array) -> Line:
     through_origin = _fit(concentrations, scores, score_variances, intercept=False)
     if len(scores) < _FEWEST_FOR_INTERCEPT or len(np.unique(concentrations)) < 2:
         return through_origin
