@@ -118,8 +118,11 @@ def _for_rbl(
     if not line.solver[0].any():
         line = replace(line, spectral_covariance=line.spectral_covariance + np.diag([at_zero, 0]))
     scatter = float(line.constant_variance + line.relative_variance * known.var())
-    if len(np.unique(standards.references[fit.rows], axis=0)) <= fit.model.latent.components + 1:
+    solutions = len(np.unique(standards.references[fit.rows], axis=0))
+    if (spare := solutions - fit.model.latent.components - 1) < 1:
         line = with_assumed_scatter(line)  # the model can fit each solution's own error
+    elif solutions < len(known):  # validation has had scans of one solution on both sides
+        line = replace(line, degrees_of_freedom=min(line.degrees_of_freedom, spare))
     skill = fit.model.skill
     flaws = [(SKILL_VERDICTS[skill], SKILL_REASONS[skill])] if skill in SKILL_REASONS else []
     return RblAnalyte(replace(readout, reference_variance=scatter), line, flaws)
