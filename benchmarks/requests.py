@@ -81,6 +81,7 @@ def _one_spectrum(server: Process, path: str) -> Iterator[Row]:
     busy = wire.median(path, body, repeats=500)
     for job in jobs:
         assert server.client.post(f"/v1/jobs/{job['job_id']}/cancel").is_success
+    time.sleep(4)  # while the workers are replaced, they would slow the next measure
     yield within("The same with every worker busy, against idle", ours=busy, floor=ours, target=3)
 
 

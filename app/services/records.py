@@ -38,23 +38,28 @@ def equal(table: sa.Table, query: PageQuery, *names: str) -> list[sa.ColumnEleme
     return [table.c[name] == value for name in names if (value := getattr(query, name)) is not None]
 
 
-def created_within(table: sa.Table, query: PageQuery) -> list[sa.ColumnElement[bool]]:
-    since = [table.c.created_at >= query.created_after] if query.created_after else []
-    return since + ([table.c.created_at < query.created_before] if query.created_before else [])
-
-
 def page(
     connection: sa.Connection,
     table: sa.Table,
     rows: sa.Select[Any],
     query: PageQuery,
     to_item: Callable[[Fields], Item],
+    *,
+    by_date: bool = False,
 ) -> Page[Item]:
-    """Newest first, from a position, so that new records cannot shift a later page."""
-    if query.cursor is not None:
+    """Newest first, from a position, so that new records cannot shift a later page. `by_date`
+    follows an index of dates, so that the search does not read on past them."""
+    order = table.c["created_at", "position"] if by_date else table.c["position",]
+    if query.cursor is not None and by_date:
+        last = sa.select(*order).filter_by(position=int(query.cursor)).correlate(None)
+        rows = rows.where(sa.tuple_(*order) < last.scalar_subquery())
+    elif query.cursor is not None:
         rows = rows.where(table.c.position < int(query.cursor))
-    rows = rows.where(*created_within(table, query))
-    rows = rows.add_columns(table.c.position).order_by(table.c.position.desc())
+    if query.created_after is not None:
+        rows = rows.where(table.c.created_at >= query.created_after)
+    if query.created_before is not None:
+        rows = rows.where(table.c.created_at < query.created_before)
+    rows = rows.add_columns(table.c.position).order_by(*(column.desc() for column in order))
     found = connection.execute(rows.limit(query.limit + 1)).mappings().all()
     shown = found[: query.limit]
     return Page(

@@ -18,22 +18,29 @@ from app.schemas.resources import FeedPage, Result
 from app.schemas.samples import SampleInfo
 from app.services.access import Caller
 from app.services.calibrations import is_version_of
-from app.services.records import Fields, created_within, equal, find, page
+from app.services.records import Fields, equal, find, page
+
+_FEW = 1000  # results, which are quicker to read through than to find by their dates
 
 
 def read(caller: Caller, connection: sa.Connection, result_id: str) -> Result:
-    row = find(connection, RESULTS.where(*_visible(caller)), "result", result_id)
+    row = find(
+        connection, RESULTS.where(*caller.own(results), *_delivered(caller)), "result", result_id
+    )
     return _as_seen_by(caller, row)
 
 
 def search(caller: Caller, connection: sa.Connection, query: ResultQuery) -> Page[Result]:
-    rows = RESULTS.where(
+    indexed = [
         is_version_of(results.c.calibration_id, query.calibration),
-        *equal(results, query, "sample_id", "analyte", "verdict"),
-        *_visible(caller),
-        *_around_dates(connection, query),
-    )
-    return page(connection, results, rows, query, partial(_as_seen_by, caller))
+        *equal(results, query, "sample_id", "verdict"),
+        *caller.own(results),
+    ]
+    has_dates = query.created_after or query.created_before
+    if by_date := bool(has_dates) and not _are_few(connection, indexed):
+        indexed = [each.is_(True) for each in indexed]  # or SQLite would sort all that they find
+    rows = RESULTS.where(*indexed, *equal(results, query, "analyte"), *_delivered(caller))
+    return page(connection, results, rows, query, partial(_as_seen_by, caller), by_date=by_date)
 
 
 def read_feed(connection: sa.Connection, query: FeedQuery) -> FeedPage:
@@ -66,21 +73,15 @@ def of_spike_parents(
     return [part(result, EarlierResult) for result in found]
 
 
-def _around_dates(connection: sa.Connection, query: ResultQuery) -> list[sa.ColumnElement[bool]]:
-    """A page is read by position, and without these bounds would go on far past the dates."""
-    if query.sample_id or not (dates := created_within(results, query)):
-        return []
-    position = results.c.position + 0  # so that the index of dates is used, not that of positions
-    ends = sa.select(sa.func.min(position), sa.func.max(position)).where(*dates)
-    first, last = connection.execute(ends).one()
-    return [results.c.position.between(first or 0, last or -1)]
+def _are_few(connection: sa.Connection, conditions: list[sa.ColumnElement[bool]]) -> bool:
+    beyond = sa.select(results.c.position).where(*conditions).offset(_FEW).limit(1)
+    return connection.scalar(beyond) is None
 
 
-def _visible(caller: Caller) -> list[sa.ColumnElement[bool]]:
+def _delivered(caller: Caller) -> list[sa.ColumnElement[bool]]:
     """A LIMS finds by searching only what the feed has given it."""
-    if caller.role == "lims_reader":
-        return [sa.exists().where(tables.feed.c.result_id == results.c.id)]
-    return caller.own(results)
+    is_fed = sa.exists().where(tables.feed.c.result_id == results.c.id)
+    return [is_fed] if caller.role == "lims_reader" else []
 
 
 def _as_seen_by(caller: Caller, row: Fields) -> Result:

@@ -114,14 +114,25 @@ def test_search(api):
     assert listed(api, "results", calibration=unique()) == []
 
 
-def test_search_by_date(api, calibration):
+@pytest.mark.parametrize("earlier_runs", [0, 2])
+def test_search_by_date(api, earlier_runs):
+    def found(**params):
+        return listed(api, "results", calibration=calibration["name"], **params)
+
+    calibration = fitted(api)
+    for _ in range(earlier_runs):  # many results are searched in another way
+        predict(api, calibration, unknowns(300))
     old, middle, new = (predict(api, calibration, unknowns())["results"] for _ in range(3))
     start, end = middle[0]["created_at"], new[0]["created_at"]
 
+    assert found(created_after=start) == (middle + new)[::-1]
+    assert found(created_after=start, created_before=end) == middle[::-1]
+    assert found(created_before=start, limit=4) == old[::-1]
+    assert found(created_after="2999-01-01") == []
     assert listed(api, "results", created_after=start) == (middle + new)[::-1]
-    assert listed(api, "results", created_after=start, created_before=end) == middle[::-1]
-    assert listed(api, "results", created_before=start, limit=4) == old[::-1]
-    assert listed(api, "results", created_after="2999-01-01") == []
+    first = get(api, "/v1/results", calibration=calibration["name"], created_after=start, limit=3)
+    rest = found(created_after=start, cursor=first["next_cursor"])
+    assert first["items"] + rest == (middle + new)[::-1]
 
 
 @WAYS
