@@ -8,7 +8,7 @@ from app.analysis import prediction as analysis
 from app.analysis.model import Model
 from app.analysis.quality import predict_run
 from app.db import audit, tables
-from app.db.engine import letting_others_write
+from app.db.engine import allow_long_pauses, letting_others_write
 from app.db.prepared import PreparedInsert
 from app.db.tables import now, predictions
 from app.errors import Conflict, InvalidInput
@@ -60,7 +60,7 @@ def create(
             specification = RunSpecification(
                 earlier=earlier, qc=chosen.qc, notes=notes, **vars(options)
             )
-            report = _report_if_quick(model, spectra, specification, wait)
+            report = _report_if_quick(connection, model, spectra, specification, wait)
 
         dataset_id = (
             source if isinstance(source, str) else datasets.store(connection, caller, source)
@@ -128,10 +128,17 @@ def read_item(caller: Caller, connection: sa.Connection, prediction_id: str) -> 
 
 
 def _report_if_quick(
-    model: Model, spectra: SpectraSet, specification: RunSpecification, wait: float
+    connection: sa.Connection,
+    model: Model,
+    spectra: SpectraSet,
+    specification: RunSpecification,
+    wait: float,
 ) -> PredictionReport | None:
     """Otherwise it only refuses what a worker would."""
-    if analysis.rough_seconds(model, spectra) <= min(max(wait / 10, _AT_ONCE), _WORTH_A_WORKER):
+    seconds = analysis.rough_seconds(model, spectra)
+    if seconds <= min(max(wait / 10, _AT_ONCE), _WORTH_A_WORKER):
+        if seconds > _AT_ONCE:
+            allow_long_pauses(connection)  # among many such requests, each takes far longer
         return predict_run(model, spectra, specification, lambda _fraction: None)
     analysis.check(model, spectra)
     analysis.check_spikes(spectra, specification)
