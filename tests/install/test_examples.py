@@ -81,7 +81,7 @@ def test_the_readme_s_request_gives_its_answer(client, tmp_path):
     (shown,) = json.loads(*blocks(README, "json"))["results"]
     found = json.loads(printed.splitlines()[-1])["results"][0]
     for field, value in shown.items():
-        assert found[field] == pytest.approx(value, abs=0.02), field
+        assert found[field] == pytest.approx(value, abs=0.005), field
 
 
 def test_every_link_in_the_manual_leads_somewhere():
