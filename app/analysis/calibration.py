@@ -5,7 +5,7 @@ import numpy as np
 from app.analysis.contract import Standards
 from app.analysis.corrections.pipeline import fit_corrections
 from app.analysis.corrections.reporting import with_corrections, without_corrections
-from app.analysis.magnitudes import check_magnitude, magnitude
+from app.analysis.magnitudes import check_magnitude
 from app.analysis.marks import marks_of
 from app.analysis.methods import fit_method
 from app.analysis.model import Analyte, Model
@@ -16,7 +16,7 @@ from app.schemas.calibration_reports import CalibrationReport
 from app.schemas.methods import Auto
 from app.schemas.series_methods import McrAls
 from app.schemas.specifications import CalibrationSpecification
-from app.schemas.spectra_set import SpectraSet
+from app.schemas.spectra_set import SpectraSet, magnitude
 from app.solvers.types import Progress
 
 

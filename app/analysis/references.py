@@ -58,8 +58,7 @@ def unit_factor(header: SpectraHeader, analyte: Analyte) -> float:
 
 
 def known_values(header: SpectraHeader, analyte: Analyte) -> dict[str, float]:
-    """By sample id, in the analyte's unit and the undiluted sample."""
-    header = respelt(header, [analyte])
+    """By sample id, in the analyte's unit and the undiluted sample. Pass a `respelt` header."""
     factor = unit_factor(header, analyte)
     return {
         sample.id: value * factor

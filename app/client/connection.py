@@ -87,7 +87,7 @@ class Connection:
     ) -> Document:
         """The resource, once its job has succeeded."""
         deadline = time.monotonic() + timeout
-        while job.get("status") in ("queued", "running"):
+        while job.get("status") in ("queued", "running"):  # importing `UNFINISHED` loads pydantic
             if progress:
                 progress(job["status"], job["progress"])
             path = f"{collection}/{job['id']}"

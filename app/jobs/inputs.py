@@ -10,7 +10,7 @@ from app.schemas.transfers import TransferSpecification
 
 def load_inputs(connection: sa.Connection, job: sa.Row[Any]) -> list[bytes]:
     """In the order that `computations.compute` takes them."""
-    inputs = [job.specification.encode(), *_load_dataset(connection, job.dataset_id)]
+    inputs = [job.specification.encode(), *load_dataset(connection, job.dataset_id)]
     if job.kind == "prediction":
         inputs += load_model_bytes(connection, _calibration_id(connection, predictions, job))
     elif job.kind == "validation":
@@ -51,11 +51,11 @@ def _load_source(connection: sa.Connection, transfer: TransferSpecification) -> 
     standards_id = connection.scalar(standards.where(calibrations.c.id == transfer.source.id))
     inputs = _load_calibration(connection, transfer.source.id)
     for dataset_id in filter(None, (standards_id, transfer.original_dataset_id)):
-        inputs += _load_dataset(connection, dataset_id)
+        inputs += load_dataset(connection, dataset_id)
     return inputs
 
 
-def _load_dataset(connection: sa.Connection, dataset_id: str) -> list[bytes]:
+def load_dataset(connection: sa.Connection, dataset_id: str) -> list[bytes]:
     header, array = connection.execute(
         sa.select(datasets.c.header, datasets.c.array).where(datasets.c.id == dataset_id)
     ).one()

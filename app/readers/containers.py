@@ -14,7 +14,7 @@ from app.readers.formats import numpy_arrays
 from app.readers.parts import Part
 from app.readers.source import Source
 from app.readers.tables.headings import clean
-from app.readers.workbooks.sheets import is_workbook, read_sheets
+from app.readers.workbooks.sheets import is_named_references, is_workbook, read_sheets
 from app.schemas.base import LARGEST_NUMBER
 
 _DEEPEST_ZIP = 2
@@ -120,7 +120,7 @@ def _read_workbook(source: Source, others: list[Source]) -> tuple[str, list[Part
         if asked not in sheets:
             raise hint_conflict("sheet", f"'{asked}'", f"the sheets are {listed(sheets)}")
         for name in sheets:
-            if name != asked and name.lower().startswith("ref"):
+            if name != asked and is_named_references(name):
                 set_aside(name)
         sheets = {asked: sheets[asked]}
     found = {}

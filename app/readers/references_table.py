@@ -15,7 +15,7 @@ from app.readers.tables.ids import column_headed, column_meaning
 from app.readers.tables.separators import spread
 from app.readers.tables.table import Table
 from app.readers.tables.wide import side_columns
-from app.readers.workbooks.sheets import is_workbook, read_sheets
+from app.readers.workbooks.sheets import is_named_references, is_workbook, read_sheets
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _table(source: Source) -> Table:
     sheets = read_sheets(source)
     if not sheets:
         raise invalid_table("The workbook is empty")
-    name = next((name for name in sheets if name.lower().startswith("ref")), next(iter(sheets)))
+    name = next((name for name in sheets if is_named_references(name)), next(iter(sheets)))
     if len(sheets) > 1:
         source.notes.append(f"Of its sheets, '{clean(name)}' was read.")
     return sheets[name]

@@ -77,3 +77,9 @@ class SpectraSet:
             return self
         samples = [self.header.samples[row] for row in rows]
         return SpectraSet(self.header.model_copy(update={"samples": samples}), self.values[rows])
+
+
+def magnitude(values: NDArray[Any]) -> float:
+    """The largest size among the values that are not missing, or zero."""
+    high, low = (each.reduce(values, axis=None, initial=0) for each in (np.fmax, np.fmin))
+    return float(max(high, -low))

@@ -13,7 +13,7 @@ from app.errors import InvalidInput, TooLarge
 from app.schemas.base import LARGEST_NUMBER
 from app.schemas.samples import SampleInfo
 from app.schemas.spectra import MOST_CELLS, AnySample, AnySpectra, SetDescription, depth_of
-from app.schemas.spectra_set import Axis, Grid, SpectraHeader, SpectraSet
+from app.schemas.spectra_set import Axis, Grid, SpectraHeader, SpectraSet, magnitude
 
 
 def to_set(spectra: AnySpectra) -> SpectraSet:
@@ -59,10 +59,7 @@ def _stack(samples: Sequence[AnySample], lengths: dict[str, int]) -> NDArray[Any
             f"The spectra hold {cells} values, and the limit is {MOST_CELLS}. Send them in parts.",
         )
     values = np.array([sample.values for sample in samples], dtype=np.float64)
-    if (
-        np.fmax.reduce(values, None) > LARGEST_NUMBER
-        or np.fmin.reduce(values, None) < -LARGEST_NUMBER
-    ):
+    if magnitude(values) > LARGEST_NUMBER:
         row, *cell = np.argwhere(np.abs(values) > LARGEST_NUMBER)[0].tolist()
         raise InvalidInput(
             "number_too_large",

@@ -26,7 +26,7 @@ from app.schemas.resources import (
     StoredFile,
 )
 from app.schemas.spectra import describe
-from app.schemas.spectra_set import SpectraHeader, SpectraSet
+from app.schemas.spectra_set import Kind, SpectraHeader, SpectraSet
 from app.schemas.stacking import to_set
 from app.schemas.uploads import FileReading, ReadingHints
 from app.services.access import Caller
@@ -111,10 +111,15 @@ def notes_of(connection: sa.Connection, caller: Caller, source: Source) -> list[
 
 
 def store(connection: sa.Connection, caller: Caller, source: Source) -> str:
-    """The id of the dataset, which is made now if the spectra came with the request."""
+    """The id of the dataset, which is made now if the spectra came with the request. Read an id
+    first, to refuse one that is unknown."""
+    return source if isinstance(source, str) else _insert(connection, caller, source).id
+
+
+def kind_of(connection: sa.Connection, source: Source) -> Kind:
     if isinstance(source, str):
-        return read(connection, source).id
-    return _insert(connection, caller, source).id
+        return read(connection, source).kind
+    return source.spectra.header.grid.kind
 
 
 def read_header(connection: sa.Connection, source: Source) -> SpectraHeader:

@@ -24,7 +24,7 @@ _ITEMS = jobs.with_job(decompositions, decompositions.c.overview.label("document
 
 def create(call: Call, source: datasets.Source, options: DecompositionOptions) -> Decomposition:
     def act(connection: sa.Connection) -> Decomposition:
-        is_one_way = datasets.read_header(connection, source).grid.kind == "spectrum"
+        is_one_way = datasets.kind_of(connection, source) == "spectrum"
         method = options.method or (McrAls() if is_one_way else Parafac())
         specification = DecompositionSpecification(**vars(options) | {"method": method})
         dataset_id = datasets.store(connection, call.caller, source)

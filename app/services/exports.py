@@ -11,10 +11,9 @@ import sqlalchemy as sa
 
 from app.analysis.model import Model
 from app.analysis.prediction import predict
-from app.db import tables
 from app.db.arrays import decode_array
 from app.errors import AssaydError, InvalidInput, TooLarge
-from app.jobs.inputs import load_model_bytes
+from app.jobs.inputs import load_dataset, load_model_bytes
 from app.jobs.model_bytes import decode_model
 from app.jobs.outcomes import save_model
 from app.readers.upload import UploadedFile
@@ -24,7 +23,7 @@ from app.schemas.parts import part
 from app.schemas.requests import VersionOptions
 from app.schemas.resources import Calibration
 from app.schemas.specifications import CalibrationSpecification, PredictionSpecification
-from app.schemas.spectra_set import SpectraSet
+from app.schemas.spectra_set import SpectraHeader, SpectraSet
 from app.schemas.transfers import VersionReport
 from app.services import calibrations, datasets, jobs
 from app.services.idempotency import Call
@@ -38,17 +37,17 @@ _TRIED_STANDARDS = 3
 
 def export(connection: sa.Connection, ref: str) -> UploadedFile:
     version = calibrations.read(connection, calibrations.choose(connection, ref).use.calibration.id)
-    array = sa.select(tables.datasets.c.array).filter_by(id=version.dataset_id)
+    header, array = load_dataset(connection, version.dataset_id)
     manifest = Manifest(
         format="assayd-calibration-1",
         software_version=VERSION,
         report=part(version, VersionReport),
-        standards=datasets.read_header(connection, version.dataset_id),
+        standards=SpectraHeader.model_validate_json(header),
         **{name: getattr(version, name) for name in ("id", "name", "version", "qc", "history")},
     )
     members = (
         manifest.model_dump_json().encode(),
-        connection.execute(array).scalar_one(),
+        array,
         *load_model_bytes(connection, version.id),
     )
     with zipfile.ZipFile(buffer := BytesIO(), "w") as archive:

@@ -62,9 +62,7 @@ def create(
             )
             report = _report_if_quick(connection, model, spectra, specification, wait)
 
-        dataset_id = (
-            source if isinstance(source, str) else datasets.store(connection, caller, source)
-        )
+        dataset_id = datasets.store(connection, caller, source)
         job = jobs.new_job(call, "prediction", new_id("pre"), dataset_id, specification)
         job = jobs.as_done(job) if report else job
         overview = part(report, PredictionOverview) if report else PredictionOverview()

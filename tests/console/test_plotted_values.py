@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from pydantic import TypeAdapter
 
 from app.analysis.calibration import calibrate
 from app.analysis.decomposition import decompose
@@ -20,20 +19,15 @@ from app.schemas.specifications import (
     DecompositionSpecification,
     PredictionSpecification,
 )
-from app.schemas.spectra import Spectra
-from app.schemas.stacking import to_set
 from app.solvers.simulation import swanrf_paper
 from app.solvers.statistics.joint_region import joint_region
 from app.solvers.types import no_progress
 from tests.harness.calls import standards, unknowns
+from tests.support.in_process import as_set
 from tests.support.payloads import eems, one_way
 
 PAPER = swanrf_paper(0)
 NOISE = 0.005
-
-
-def as_set(spectra):
-    return to_set(TypeAdapter(Spectra).validate_python(spectra))
 
 
 def paper(rows, **fields):

@@ -6,13 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pydantic import TypeAdapter
 
 from app.readers.export import spectra_as_csv
-from app.schemas.spectra import Spectra
 from app.schemas.spreadsheet import as_text_cell, from_text_cell
-from app.schemas.stacking import to_set
 from tests.readers.reading import read
+from tests.support.in_process import as_set
 
 SCAN = {"wavelength_nm": [300, 400.5], "values": [0.1, 0.2]}
 GRIDS = {
@@ -56,7 +54,7 @@ def set_of(grid, samples, **described):
     filled = [
         sample | {"values": row} for sample, row in zip(samples, values.tolist(), strict=True)
     ]
-    return to_set(TypeAdapter(Spectra).validate_python(fields | described | {"samples": filled}))
+    return as_set(fields | described | {"samples": filled})
 
 
 def assert_comes_back(spectra):

@@ -31,7 +31,7 @@ class Calibration:
 
     @classmethod
     def of(cls, spectra, **options):
-        standards, asked = _as_set(spectra), specifications.CalibrationSpecification(**options)
+        standards, asked = as_set(spectra), specifications.CalibrationSpecification(**options)
         return cls._stored(standards, *calibration.calibrate(standards, asked, no_progress))
 
     @classmethod
@@ -41,15 +41,15 @@ class Calibration:
 
     def predict(self, spectra):
         asked = specifications.PredictionSpecification()
-        return _finite(prediction.predict(self.model, _as_set(spectra), asked, no_progress))
+        return _finite(prediction.predict(self.model, as_set(spectra), asked, no_progress))
 
     def validate(self, spectra):
-        return _finite(validate(self.model, self.report, _as_set(spectra), no_progress))
+        return _finite(validate(self.model, self.report, as_set(spectra), no_progress))
 
     def transfer(self, spectra, method):
         source = {"id": "source", "name": "source", "version": 1}
         asked = TransferSpecification(source=source, method=method, original_dataset_id=None)
-        given = self.model, self.report, _as_set(spectra), asked, no_progress
+        given = self.model, self.report, as_set(spectra), asked, no_progress
         return self._stored(
             self.standards, *transfer(*given, standards=self.standards, original=None)
         )
@@ -57,10 +57,10 @@ class Calibration:
 
 def decompose(spectra, **options):
     asked = specifications.DecompositionSpecification(**options)
-    return _finite(decomposition.decompose(_as_set(spectra), asked, no_progress))
+    return _finite(decomposition.decompose(as_set(spectra), asked, no_progress))
 
 
-def _as_set(spectra):
+def as_set(spectra):
     return to_set(_SPECTRA.validate_python(spectra))
 
 

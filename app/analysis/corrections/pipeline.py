@@ -13,11 +13,11 @@ from app.analysis.corrections import inner_filter
 from app.analysis.corrections.eem_axes import EemAxes
 from app.analysis.corrections.plan import Corrections, has_blank, plan_corrections
 from app.analysis.corrections.raman import check_raman, raman_area
-from app.analysis.magnitudes import check_magnitude, magnitude
+from app.analysis.magnitudes import check_magnitude
 from app.errors import InvalidInput
 from app.schemas.preprocessing import InnerFilter, InterpolateScatter, RamanUnits
 from app.schemas.specifications import Treatment
-from app.schemas.spectra_set import Grid, SpectraHeader, SpectraSet
+from app.schemas.spectra_set import Grid, SpectraHeader, SpectraSet, magnitude
 from app.solvers.preprocessing.lost_cells import flat_top, is_dead, padding
 from app.solvers.preprocessing.scatter import interpolate_bands, scatter_mask, widest
 from app.solvers.preprocessing.scatter_search import find_scatter

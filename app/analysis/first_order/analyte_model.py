@@ -21,7 +21,6 @@ from app.solvers.types import Array, Mask
 
 _MOST_MISSING = 0.2  # of the model's channels
 _LOCAL_OPERATIONS = 2_000_000
-_OPERATIONS_PER_STEP = 30
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class AnalyteModel:
 
     def operations_per_sample(self) -> int:
         count = 2 * (self.latent.rotations.size + self.errors.subspace.basis.size)
-        count += _OPERATIONS_PER_STEP * len(self.chain.operations) * len(self.channels)
+        count += self.chain.operations_per_sample(len(self.channels))
         if isinstance(self.regressor, Boosted):
             count += self.regressor.coefficients.size
         if isinstance(self.regressor, LocalModel):

@@ -10,11 +10,15 @@ from app.schemas.spectrum_steps import AddNoise, Autoscale, Centre, Emsc, Msc, S
 from app.solvers.types import Array, Indices
 
 _CELLS_AT_ONCE = 2**18
+_OPERATIONS_PER_STEP = 30
 
 
 @dataclass(frozen=True)
 class Chain:
     operations: list[Operation]
+
+    def operations_per_sample(self, channels: int) -> int:
+        return _OPERATIONS_PER_STEP * len(self.operations) * channels
 
     def apply(self, spectra: Array) -> Array:
         """A spectrum that some step cannot take comes out with NaN."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.analysis.magnitudes import check_magnitude, magnitude
+from app.analysis.magnitudes import check_magnitude
 from app.analysis.resolution import kinetic, soft
 from app.analysis.resolution.description import describe, extended
 from app.analysis.resolution.judgement import bands, judge, recoveries, widths
@@ -16,7 +16,7 @@ from app.schemas.decomposition_reports import DecompositionReport
 from app.schemas.series_methods import McrAls
 from app.schemas.series_reports import Species
 from app.schemas.specifications import CalibrationSpecification, DecompositionSpecification
-from app.schemas.spectra_set import SpectraSet
+from app.schemas.spectra_set import SpectraSet, magnitude
 from app.schemas.spectrum_steps import KubelkaMunk, ToAbsorbance
 from app.solvers.resolution.schemes import parse_scheme
 from app.solvers.types import Progress

@@ -17,7 +17,6 @@ OVERLAP = 3.0
 _ABOVE_ERROR = 4.0  # below it, ambiguity is only the uncertainty of the references
 _MOST_MISSING = 0.2
 _REJECTION_MULTIPLE = 10.0  # of the warning limit of Q
-_OPERATIONS_PER_STEP = 30
 _NEW_SPECIES = (
     "The resolved spectra leave {} of this spectrum than of those they came from. Look for a new "
     "species, a drifting baseline or another instrument."
@@ -38,7 +37,7 @@ class McrPredictor(Predictor):
     """The series showed more species than were resolved."""
 
     def operations_per_sample(self) -> int:
-        steps = _OPERATIONS_PER_STEP * len(self.chain.operations) * len(self.channels)
+        steps = self.chain.operations_per_sample(len(self.channels))
         return steps + 4 * self.monitor.spectra.size + self.monitor.mixings.size
 
     def predict(self, unknowns: Unknowns, progress: Progress) -> list[Estimates]:

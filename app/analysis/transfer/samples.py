@@ -10,7 +10,7 @@ from app.analysis.corrections.plan import Corrections
 from app.analysis.first_order.analyte_model import AnalyteModel
 from app.analysis.first_order.pls import PlsPredictor
 from app.analysis.model import Model
-from app.analysis.references import known_values
+from app.analysis.references import known_values, respelt
 from app.errors import InvalidInput
 from app.schemas.specifications import Treatment
 from app.schemas.spectra_set import Grid, SpectraHeader, SpectraSet
@@ -98,6 +98,7 @@ def as_calibrated(model: Model, spectra: SpectraSet) -> SpectraSet:
 
 def references_in(model: Model, header: SpectraHeader) -> Array:
     """(samples, analytes), as measured; NaN where unknown."""
+    header = respelt(header, model.analytes)
     known = [known_values(header, analyte) for analyte in model.analytes]
     return np.array(
         [[each.get(s.id, np.nan) / s.dilution for each in known] for s in header.samples]

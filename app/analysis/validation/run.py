@@ -21,7 +21,8 @@ from app.solvers.types import Progress
 def check(model: Model, spectra: SpectraSet) -> None:
     """Refuses a set that cannot validate the model, before any work is queued."""
     prediction.check(model, spectra)
-    if not any(known_values(spectra.header, analyte) for analyte in model.analytes):
+    header = respelt(spectra.header, model.analytes)
+    if not any(known_values(header, analyte) for analyte in model.analytes):
         names = quoted(analyte.name for analyte in model.analytes)
         raise InvalidInput(
             "no_references",

@@ -18,9 +18,10 @@ def spectra_among(source: Source, block: Block, columns: list[int]) -> tuple[str
     hints, headings = source.hints, block.headings
     kept = [i for i in columns if hints.variable and words(headings[i]) == words(hints.variable)]
     statistics = count_statistics(headings[i] for i in reversed(columns))
-    measured = [i for i in columns[: len(columns) - statistics] if _is_sample(block, i)]
+    samples = [i for i in columns if _is_sample(block, i)]
+    closing = set(columns[len(columns) - statistics :])
     kept = kept or _last_stage(
-        block, measured or [i for i in columns if _is_sample(block, i)] or columns
+        block, [i for i in samples if i not in closing] or samples or columns
     )
     signals = {i: _signal(block, i) for i in kept}
     signal = preferred([each for each in signals.values() if each] or [None], hints.signal)

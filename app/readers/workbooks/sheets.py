@@ -27,6 +27,10 @@ def is_workbook(source: Source) -> bool:
     return "xl/workbook.xml" in source.members
 
 
+def is_named_references(sheet: str) -> bool:
+    return sheet.lower().startswith("ref")
+
+
 def read_sheets(source: Source) -> dict[str, Table]:
     """Those that are visible and not empty, by name."""
     refuse_expansion(source.members)

@@ -1,14 +1,15 @@
 """How far spectra lie from a model's standards."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from app.solvers.regression.blocks import row_blocks
 from app.solvers.regression.latent_model import LatentModel
 from app.solvers.regression.subspace import Subspace
 from app.solvers.types import Array
 
-_PAIRS_AT_ONCE = _CELLS_AT_ONCE = 2**17
+_PAIRS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,10 @@ def measure(
     spectra: Array, model: LatentModel, subspace: Subspace, standard_scores: Array
 ) -> tuple[Array, Distances]:
     """The spectra's scores, and their distances."""
-    if spectra.size > _CELLS_AT_ONCE and len(spectra) > 1:
-        # In halves, until the residuals fit the cache.
-        halves = (
-            measure(half, model, subspace, standard_scores) for half in np.array_split(spectra, 2)
-        )
-        (first, near), (second, far) = halves
-        joined = map(np.concatenate, zip(vars(near).values(), vars(far).values(), strict=True))
-        return np.concatenate([first, second]), Distances(*joined)
+    if len(blocks := row_blocks(*spectra.shape)) > 1:
+        parts = [measure(spectra[rows], model, subspace, standard_scores) for rows in blocks]
+        joined = np.hstack([astuple(found) for _, found in parts])
+        return np.vstack([scores for scores, _ in parts]), Distances(*joined)
     scores, residuals = model.project(spectra)
     remainders = subspace.remainders(spectra)
     return scores, Distances(
