@@ -49,7 +49,7 @@ async def _caller(request: Request) -> Caller:
 
 async def _call(request: Request) -> Call:
     caller, claim = request.state.caller, None
-    if key := request.headers.get(KEY_HEADER):
+    if (key := request.headers.get(KEY_HEADER)) is not None:
         route = f"{request.method} {request.scope['path']}"
         claim = IdempotencyKey(caller.key_id, route, header_value(KEY_HEADER, key, KEY_SHAPE))
     return Call(backend_of(request), caller, claim)

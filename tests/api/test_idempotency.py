@@ -106,7 +106,8 @@ def test_simultaneous_repeats_make_one_prediction(api):
     assert len(listed(api, "results", calibration=calibration["id"], limit=1000)) == 400
 
 
-def test_a_key_that_is_too_long_is_named(client):
-    response = post(client, "/v1/datasets", unknowns(), "k" * 201)
+@pytest.mark.parametrize("key", ["k" * 201, ""], ids=["too long", "empty"])
+def test_an_unusable_key_is_named(client, key):
+    response = post(client, "/v1/datasets", unknowns(), key)
 
     assert "Idempotency-Key" in refused(response, 422, "invalid_request")
