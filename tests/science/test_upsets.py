@@ -99,3 +99,21 @@ def test_scans_of_one_solution_do_not_pass_for_independent_standards(client, lev
         run = predict(client, calibrate(client, standards, method=method), eems(*grid, values[-4:]))
         covered += [low <= 0.7 <= high for low, high in (r["interval"] for r in run["results"])]
     assert np.mean(covered) >= 0.85
+
+
+def test_scans_of_one_solution_are_known_where_another_analyte_is_not(client):
+    assay = random_assay(3, analytes=2, interferents=0, scatter=False)
+    grid, rng = (assay.excitation_nm, assay.emission_nm), np.random.default_rng(0)
+    levels = np.array([[0.2, 0.9], [0.6, 0.1], [1, 0.6], [0.4, 0.3]])
+    known = np.repeat(levels, 4, axis=0)
+    values = assay.measure(np.repeat(rng.normal(levels, 0.02 * levels), 4, axis=0))
+    unknown = eems(*grid, assay.measure([[0.6, 0.5]]))
+
+    def width(references):
+        spectra = eems(*grid, values, references, "ab")
+        calibration = calibrate(client, spectra, method=WITH_RBL["upls"] | {"components": 2})
+        return np.ptp(predict(client, calibration, unknown)["results"][0]["interval"])
+
+    partly = known.copy()
+    partly[-4:, 1] = np.nan
+    assert width(partly) == pytest.approx(width(known), rel=0.05)

@@ -118,7 +118,7 @@ def _for_rbl(
     if not line.solver[0].any():
         line = replace(line, spectral_covariance=line.spectral_covariance + np.diag([at_zero, 0]))
     scatter = float(line.constant_variance + line.relative_variance * known.var())
-    solutions = len(np.unique(standards.references[fit.rows], axis=0))
+    solutions = count_of(independent_units(standards.references[fit.rows], [None] * len(known)))
     if (spare := solutions - fit.model.latent.components - 1) < 1:
         line = with_assumed_scatter(line)  # the model can fit each solution's own error
     elif solutions < len(known):  # validation has had scans of one solution on both sides
