@@ -95,7 +95,8 @@ def test_a_job_that_needs_too_much_memory_fails_with_the_reason(tight):
     assert child.rlimit(resource.RLIMIT_DATA)[0] <= 8192 * MEGABYTE
     child.rlimit(resource.RLIMIT_DATA, (child.memory_info().data + 20 * MEGABYTE,) * 2)
     rng = np.random.default_rng(0)
-    spectra = one_way(range(1000, 1500), rng.normal(size=(600, 500)).round(2), rng.random(600), "a")
+    values = rng.normal(size=(1000, 1000)).round(2)  # they fit in that room, and their fit does not
+    spectra = one_way(range(1000, 2000), values, rng.random(len(values)), "a")
 
     response = post_calibration(
         tight.client, spectra, method={"name": "bagging_pls", "members": 5000, "components": 20}
